@@ -1,0 +1,138 @@
+//! Between the WIT's types and the guest's own.
+
+use hostkind_guest::facts::Failure;
+use hostkind_guest::needs::{Extent, Need};
+use hostkind_guest::policy::{
+    self, Condition, Finding, Operator, Policy, Signal, Subject, Verdict,
+};
+use hostkind_guest::tags::Tag;
+
+use crate::{probes, wit};
+
+pub fn each<T, U: From<T>>(items: Vec<T>) -> Vec<U> {
+    items.into_iter().map(U::from).collect()
+}
+
+pub fn selected(selection: &wit::Selection) -> Result<Policy<'_>, String> {
+    match selection {
+        wit::Selection::Bundled(name) => {
+            policy::bundled(name).ok_or_else(|| format!("no bundled policy is named `{name}`"))
+        }
+        wit::Selection::Given(given) => Ok(Policy {
+            name: &given.name,
+            threshold: given.threshold,
+            signals: given.signals.iter().map(signal).collect::<Result<_, _>>()?,
+        }),
+    }
+}
+
+fn signal<'a>(given: &'a wit::Signal) -> Result<Signal<'a>, String> {
+    let name = &given.name;
+    let list = |list: &'a [wit::Condition]| {
+        let conditions: Option<Vec<_>> = list.iter().map(condition).collect();
+        conditions.ok_or_else(|| format!("signal `{name}` has an unknown subject or operator, or words or checks that do not fit the subject"))
+    };
+    let signal = Signal {
+        name,
+        weight: given.weight,
+        any: list(&given.any)?,
+        all: list(&given.all)?,
+        none: list(&given.none)?,
+    };
+    if signal.conditions().next().is_none() {
+        return Err(format!("signal `{name}` has no condition"));
+    }
+    Ok(signal)
+}
+
+fn condition(given: &wit::Condition) -> Option<Condition<'_>> {
+    let subject = Subject::new(&given.subject, borrowed(&given.words))?;
+    if matches!(subject, Subject::Tag(_) | Subject::Path(_)) && !given.checks.is_empty() {
+        return None;
+    }
+    let checks = given
+        .checks
+        .iter()
+        .map(|check| Some((Operator::new(&check.operator)?, borrowed(&check.values))));
+    Some(Condition { subject, checks: checks.collect::<Option<_>>()? })
+}
+
+fn borrowed(words: &[String]) -> Vec<&str> {
+    words.iter().map(String::as_str).collect()
+}
+
+impl From<Policy<'_>> for wit::Policy {
+    fn from(policy: Policy) -> Self {
+        Self {
+            name: policy.name.into(),
+            threshold: policy.threshold,
+            signals: each(policy.signals),
+        }
+    }
+}
+
+impl From<Signal<'_>> for wit::Signal {
+    fn from(Signal { name, weight, any, all, none }: Signal) -> Self {
+        Self { name: name.into(), weight, any: each(any), all: each(all), none: each(none) }
+    }
+}
+
+impl From<Condition<'_>> for wit::Condition {
+    fn from(condition: Condition) -> Self {
+        let (subject, words) = condition.subject.parts();
+        let check = |(operator, values): (Operator, _)| wit::Check {
+            operator: operator.name().into(),
+            values: each::<&str, _>(values),
+        };
+        Self {
+            subject: subject.into(),
+            words: each(words.to_vec()),
+            checks: condition.checks.into_iter().map(check).collect(),
+        }
+    }
+}
+
+impl From<Verdict> for wit::Verdict {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Local => Self::Local,
+            Verdict::Server => Self::Server,
+        }
+    }
+}
+
+impl From<Finding<'_>> for wit::Finding {
+    fn from(Finding { name, weight, matched, evidence }: Finding) -> Self {
+        Self { name: name.into(), weight, matched, evidence }
+    }
+}
+
+impl From<Tag> for wit::Tag {
+    fn from(Tag { name, evidence }: Tag) -> Self {
+        Self { name, evidence }
+    }
+}
+
+impl From<Need> for wit::Need {
+    fn from(need: Need) -> Self {
+        let extent = match need.extent {
+            Extent::Presence => wit::Extent::Presence,
+            Extent::Whole => wit::Extent::Whole,
+            Extent::Mask => wit::Extent::Mask(need.patterns),
+            Extent::Lines => wit::Extent::Lines(need.patterns),
+        };
+        Self { subject: need.subject.into(), name: need.name, extent }
+    }
+}
+
+impl From<probes::Failure> for Failure {
+    fn from(failure: probes::Failure) -> Self {
+        match failure {
+            probes::Failure::Absent => Self::Absent,
+            probes::Failure::Refused => Self::Refused,
+            probes::Failure::TimedOut => Self::TimedOut,
+            probes::Failure::Unavailable => Self::Unavailable,
+            probes::Failure::Failed => Self::Failed,
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The `detector` world: the guest's logic, with the host's imports as its probes.
+
+mod convert;
+
+use exports::hostkind::detect::detection as wit;
+use hostkind::detect::probes;
+use hostkind_guest::facts::{Facts, Failure, Probes};
+use hostkind_guest::{needs, policy, tags};
+
+wit_bindgen::generate!({
+    path: "../../wit",
+    world: "detector",
+    ownership: Borrowing { duplicate_if_necessary: false },
+});
+
+struct Detector;
+
+export!(Detector);
+
+impl wit::Guest for Detector {
+    fn decide(selection: wit::Selection) -> Result<wit::Verdict, String> {
+        Ok(policy::decide(&convert::selected(&selection)?, &Imports).into())
+    }
+
+    fn evaluate(selection: wit::Selection) -> Result<wit::Report, String> {
+        let policy = convert::selected(&selection)?;
+        let report = policy::evaluate(&policy, &Imports);
+        Ok(wit::Report {
+            policy: policy.name.to_owned(),
+            verdict: report.verdict.into(),
+            score: report.score,
+            threshold: policy.threshold,
+            signals: convert::each(report.signals),
+            tags: convert::each(report.tags),
+        })
+    }
+
+    fn tags() -> Vec<wit::Tag> {
+        convert::each(tags::find(&mut Facts::new(&Imports)))
+    }
+
+    fn known_tags() -> Vec<wit::Tag> {
+        convert::each(tags::known())
+    }
+
+    fn bundled_policy(name: String) -> Option<wit::Policy> {
+        policy::bundled(&name).map(Into::into)
+    }
+
+    fn needs() -> Vec<wit::Need> {
+        convert::each(needs::needs())
+    }
+}
+
+struct Imports;
+
+impl Probes for Imports {
+    fn variables(&self, names: &[&str]) -> Vec<Result<String, Failure>> {
+        probes::variables(names).into_iter().map(|value| Ok(value?)).collect()
+    }
+
+    fn exists(&self, path: &str) -> Result<bool, Failure> {
+        Ok(probes::exists(path)?)
+    }
+
+    fn read(&self, path: &str) -> Result<String, Failure> {
+        Ok(probes::read(path)?)
+    }
+
+    fn run(&self, words: &[&str]) -> Result<(i32, String), Failure> {
+        let output = probes::run(words)?;
+        Ok((output.exit, output.stdout))
+    }
+
+    fn system(&self, name: &str) -> Result<String, Failure> {
+        Ok(probes::system(name)?)
+    }
+}

@@ -1,0 +1,74 @@
+//! Sessions whose user sits at another computer.
+
+use super::shared::{CGROUP, LOCAL_X11, LOGIN, STATUS};
+use crate::tags::test::Test::{self, *};
+use crate::tags::test::{Link, Row};
+
+const ANCESTORS: Link = Link { path: "/proc/#/status", from: &[(STATUS, "PPid:*#")], hops: 8 };
+
+/// A login that has ended, or whose tmux server is now used from a local desktop, is history.
+const REMOTE_LOGIN: Test = Named(
+    "a live remote login in logind",
+    &All(&[
+        Linked(&LOGIN, &["REMOTE=1", "REMOTE=yes"]),
+        Not(&Linked(&LOGIN, &["STATE=closing"])),
+        Not(&All(&[Set("TMUX"), Any(&[LOCAL_X11, Set("WAYLAND_DISPLAY")])])),
+    ]),
+);
+
+#[rustfmt::skip]
+pub const ROWS: &[Row] = &[
+    // tmux refreshes SSH_CONNECTION at each attach, and leaves the other two as they were.
+    // https://github.com/tmux/tmux/blob/master/options-table.c
+    ("ssh", Set("SSH_CONNECTION")),
+    ("ssh", All(&[Any(&[Set("SSH_CLIENT"), Set("SSH_TTY")]), Not(&Set("TMUX"))])),
+    // https://github.com/tailscale/tailscale/blob/main/ssh/tailssh/incubator_linux.go
+    ("ssh", All(&[Linked(&LOGIN, &["SERVICE=sshd", "SERVICE=dropbear", "SERVICE=tailscaled"]), REMOTE_LOGIN])),
+    // Without pam_systemd, a login stays in its server's unit.
+    ("ssh", All(&[Line(CGROUP, &["*/ssh.service", "*/sshd.service", "*/sshd@*.service", "*/dropbear.service"]), Not(&Set("TMUX"))])),
+    // https://github.com/gravitational/teleport/blob/master/constants.go
+    ("ssh", Set("SSH_TELEPORT_USER")),
+    // mosh sets no variable of its own, but it keeps SSH's and always turns this ncurses one on.
+    // https://github.com/mobile-shell/mosh/blob/master/src/frontend/mosh-server.cc
+    ("mosh", All(&[Any(&[Tagged(&["remote:ssh"]), Set("NCURSES_NO_UTF8_ACS")]), Linked(&ANCESTORS, &["Name:*mosh-server"])])),
+    // https://github.com/MisterTea/EternalTerminal/blob/master/src/terminal/PseudoUserTerminal.hpp
+    ("eternal-terminal", All(&[Set("ET_VERSION"), Not(&Set("TMUX"))])),
+
+    // https://github.com/tostka/verb-Network/blob/master/Public/Test-RDP.ps1
+    ("rdp", Env("SESSIONNAME", &["RDP-*"])),
+    // https://github.com/neutrinolabs/xrdp/blob/devel/sesman/sesexec/env.c
+    ("rdp", Any(&[Set("XRDP_SESSION"), Linked(&LOGIN, &["SERVICE=xrdp-sesman"])])),
+    // Set by TigerVNC's older `vncserver` script. https://github.com/TigerVNC/tigervnc/blob/v1.10.1/unix/vncserver
+    ("vnc", Set("VNCDESKTOP")),
+    // These four are reported. X2Go is built on NX.
+    ("citrix", Env("SESSIONNAME", &["ICA-*"])),
+    ("x2go", Set("X2GO_SESSION")),
+    ("nomachine", All(&[Any(&[Set("NXSESSIONID"), Set("NX_SESSION_ID")]), Not(&Set("X2GO_SESSION"))])),
+    ("chrome-remote-desktop", Flag("CHROME_REMOTE_DESKTOP_SESSION")),
+
+    // Set by the VS Code server, which also serves WSL and desktop containers on the user's own PC.
+    // https://github.com/microsoft/vscode/blob/main/src/vs/server/node/remoteTerminalChannel.ts
+    ("vscode", All(&[Set("VSCODE_IPC_HOOK_CLI"), Any(&[Tagged(&["remote:ssh"]), Not(&Tagged(&["wsl", "container:toolbox", "container:distrobox"]))])])),
+    // https://docs.github.com/codespaces/developing-in-a-codespace/default-environment-variables-for-your-codespace
+    ("codespaces", Flag("CODESPACES")),
+    // These two are reported.
+    ("gitpod", Any(&[Set("GITPOD_WORKSPACE_ID"), Set("GITPOD_ENVIRONMENT_ID")])),
+    ("coder", Set("CODER_WORKSPACE_AGENT_NAME")),
+    // Google's: https://github.com/firebase/firebase-tools/blob/main/src/utils.ts
+    ("cloud-shell", Any(&[Flag("CLOUD_SHELL"), Flag("GOOGLE_CLOUD_SHELL")])),
+    ("cloud-shell", Any(&[AWS_CLOUD_SHELL, AZURE_CLOUD_SHELL, ORACLE_CLOUD_SHELL])),
+    // https://github.com/jupyterhub/jupyterhub/blob/main/jupyterhub/spawner.py
+    ("jupyterhub", Set("JUPYTERHUB_SERVICE_PREFIX")),
+
+    ("other", All(&[REMOTE_LOGIN, Not(&Tagged(&["remote"]))])),
+];
+
+// Reported, but for azd's variable:
+// https://github.com/Azure/azure-dev/blob/main/cli/azd/internal/runcontext/cloudshell.go
+pub const AWS_CLOUD_SHELL: Test = Env("AWS_EXECUTION_ENV", &["CloudShell*"]);
+pub const AZURE_CLOUD_SHELL: Test = Any(&[
+    Flag("AZD_IN_CLOUDSHELL"),
+    Set("ACC_CLOUD"),
+    Env("AZUREPS_HOST_ENVIRONMENT", &["cloud-shell*"]),
+]);
+pub const ORACLE_CLOUD_SHELL: Test = Flag("OCI_CLI_CLOUD_SHELL");

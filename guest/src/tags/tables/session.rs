@@ -1,0 +1,47 @@
+//! Who started this process: a person's login, or a service manager.
+
+use super::shared::{CGROUP, LOGIN, MACOS, WINDOWS};
+use crate::tags::test::Row;
+use crate::tags::test::Test::{self, *};
+
+const NOT_OVER_SSH: Test = Not(&Tagged(&["remote:ssh"]));
+
+/// Services that a person or a desktop started are no services in this sense.
+const UNATTENDED: Test = Named("no login", &Not(&Tagged(&["session:desktop", "remote"])));
+
+#[rustfmt::skip]
+pub const ROWS: &[Row] = &[
+    // https://www.freedesktop.org/software/systemd/man/latest/pam_systemd.html
+    ("desktop", Any(&[Env("XDG_SESSION_TYPE", &["x11", "wayland", "mir"]), Set("XDG_CURRENT_DESKTOP")])),
+    ("desktop", Linked(&LOGIN, &["TYPE=x11", "TYPE=wayland", "TYPE=mir"])),
+    // The units that desktops put applications and terminals in. https://systemd.io/DESKTOP_ENVIRONMENTS/
+    ("desktop", Line(CGROUP, &[
+        "*/user@*.service*/app-*.scope*",
+        "*/user@*.service*/app-*@*.service",
+        "*/user@*.service*/app-*.*.slice/*",
+        "*/user@*.service*/vte-spawn-*.scope",
+        "*/user@*.service*/ptyxis-spawn-*.scope",
+        "*/user@*.service*/gnome-launched-*.scope",
+        "*/user@*.service*/gnome-terminal-server.service",
+        "*/user@*.service*/org.gnome.Shell@*.service",
+        "*/user@*.service*/plasma-*.service",
+    ])),
+    // A terminal application names itself, and Launch Services names the bundle that it started.
+    ("desktop", All(&[Any(&[Set("__CFBundleIdentifier"), Set("TERM_PROGRAM")]), MACOS, NOT_OVER_SSH])),
+    ("desktop", All(&[Any(&[Env("SESSIONNAME", &["Console", "RDP-*", "ICA-*"]), Set("WT_SESSION"), Set("TERM_PROGRAM")]), WINDOWS, NOT_OVER_SSH])),
+
+    // INVOCATION_ID is no sign: terminals inherit it from the desktop's own units.
+    ("service", All(&[Line(CGROUP, &["*:/system.slice/*.service", "*:/system.slice/*.service/*", "*:/openrc.*"]), UNATTENDED, Not(&Tagged(&["container:docker", "container:podman", "container:kubernetes"]))])),
+    ("service", All(&[Any(&[Set("RC_SVCNAME"), Linked(&LOGIN, &["CLASS=background*"])]), UNATTENDED])),
+    // A user's own unit can reach the desktop if it was handed a display.
+    ("service", All(&[Line(CGROUP, &["*/user@*.service/*.service"]), UNATTENDED, Not(&Set("DISPLAY")), Not(&Set("WAYLAND_DISPLAY"))])),
+    // Windows services run in session 0, most of them as the computer or a built-in account.
+    ("service", All(&[
+        Any(&[Env("SESSIONNAME", &["Services"]), Env("USERNAME", &["*$", "SYSTEM", "LOCAL SERVICE", "NETWORK SERVICE"]), Env("USERPROFILE", &["*\\systemprofile", "*\\ServiceProfiles\\*"])]),
+        WINDOWS,
+        UNATTENDED,
+    ])),
+
+    // A static Linux build also runs under Termux, where `os` is linux.
+    ("android", Any(&[System("os", &["android"]), Set("TERMUX_VERSION"), All(&[Set("ANDROID_ROOT"), Set("ANDROID_DATA")])])),
+];

@@ -1,0 +1,132 @@
+//! The pattern language of the detector's needs, as `wit/hostkind.wit` defines it.
+//!
+//! The guest compiles this same file: it matches with it and the host masks with it, so a
+//! masked fact matches exactly the patterns that the raw one does.
+
+use std::ops::Range;
+
+/// The trimmed lines of a text, or its NUL-ended entries if it has any.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split(separator(text)).map(str::trim)
+}
+
+/// What [`lines`] splits this text at.
+pub fn separator(text: &str) -> char {
+    if text.contains('\0') { '\0' } else { '\n' }
+}
+
+/// Whether the pattern matches the whole text.
+pub fn matches(pattern: &str, text: &str) -> bool {
+    locate(pattern, text, &mut |_| {})
+}
+
+/// Like [`matches`], and passes on where each piece between stars lies in the text.
+/// The ranges mean nothing unless the result is true.
+pub fn locate(pattern: &str, text: &str, found: &mut dyn FnMut(Range<usize>)) -> bool {
+    let (mut pattern, text) = (pattern.as_bytes(), text.as_bytes());
+    let (mut at, mut after_star) = (0, false);
+    loop {
+        let star = pattern.iter().position(|&byte| byte == b'*');
+        let piece = &pattern[..star.unwrap_or(pattern.len())];
+        let span = match (after_star, star) {
+            (false, _) => end_of(piece, text, at).map(|end| at..end),
+            (true, Some(_)) => first_place(piece, text, at),
+            (true, None) => place_at_end(piece, text, at),
+        };
+        let Some(span) = span else { return false };
+        at = span.end;
+        found(span);
+        let Some(star) = star else {
+            return at == text.len();
+        };
+        pattern = &pattern[star + 1..];
+        after_star = true;
+    }
+}
+
+/// Where a piece ends if it starts at `at`.
+fn end_of(piece: &[u8], text: &[u8], mut at: usize) -> Option<usize> {
+    for wanted in piece {
+        let length = if *wanted == b'#' {
+            text[at..].iter().take_while(|byte| byte.is_ascii_digit()).count()
+        } else {
+            usize::from(text.get(at)?.eq_ignore_ascii_case(wanted))
+        };
+        if length == 0 {
+            return None;
+        }
+        at += length;
+    }
+    Some(at)
+}
+
+fn first_place(piece: &[u8], text: &[u8], mut start: usize) -> Option<Range<usize>> {
+    loop {
+        // Skips ahead cheaply: setting bit 5 folds letter case, and `end_of` rejects the rest.
+        if let Some(first) = piece.first().filter(|&&first| first != b'#') {
+            start += text[start..].iter().position(|byte| byte | 0x20 == first | 0x20)?;
+        }
+        if let Some(end) = end_of(piece, text, start) {
+            return Some(start..end);
+        }
+        if start == text.len() {
+            return None;
+        }
+        start += 1;
+    }
+}
+
+/// Matches backwards, so that the time does not depend on the text's length.
+fn place_at_end(piece: &[u8], text: &[u8], earliest: usize) -> Option<Range<usize>> {
+    let mut start = text.len();
+    for wanted in piece.iter().rev() {
+        let before = &text[earliest..start];
+        let length = if *wanted == b'#' {
+            before.iter().rev().take_while(|byte| byte.is_ascii_digit()).count()
+        } else {
+            usize::from(before.last()?.eq_ignore_ascii_case(wanted))
+        };
+        if length == 0 {
+            return None;
+        }
+        start -= length;
+    }
+    Some(start..text.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_covers_the_whole_text_in_any_letter_case() {
+        assert!(matches("Xen", "XEN"));
+        assert!(!matches("Xen", "XENIA"));
+        assert!(!matches("Xen", "Oxen"));
+        assert!(matches("", ""));
+        assert!(!matches("", "x"));
+    }
+
+    #[test]
+    fn a_star_is_any_run_and_pieces_never_overlap() {
+        assert!(matches("*", ""));
+        assert!(matches("*.metal-*", "c7i.metal-24xl"));
+        assert!(matches("a*b*c", "a-é-b-b-c"));
+        assert!(!matches("ab*ba", "aba"));
+        assert!(!matches("*b*a*", "ab"));
+    }
+
+    #[test]
+    fn a_hash_is_one_or_more_digits() {
+        assert!(matches("*/session-#.scope", "0::/user.slice/session-71.scope"));
+        assert!(!matches("*/session-#.scope", "0::/user.slice/session-.scope"));
+        assert!(matches("*#*", "a1"));
+        assert!(!matches("*#*", "ab"));
+        assert!(!matches("#", "12a"));
+    }
+
+    #[test]
+    fn a_newline_inside_a_nul_ended_entry_starts_no_line() {
+        assert_eq!(lines("A=1\nB=2\0C=3").collect::<Vec<_>>(), ["A=1\nB=2", "C=3"]);
+    }
+}
