@@ -1,0 +1,134 @@
+//! The command line's grammar and help.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+use crate::options::Options;
+
+const EXAMPLES: &str = "\
+Examples:
+  hostkind                             Print `local` or `server`
+  hostkind explain                     Show why
+  hostkind --policy refined            Use the more accurate policy
+  hostkind is container && echo boxed  Branch on a tag, a category or a verdict
+  eval \"$(hostkind export)\"            Set HOSTKIND_VERDICT and HOSTKIND_TAGS
+  hostkind capture > machine.json      Record this machine, safe to post
+  hostkind --snapshot machine.json     Judge a recorded machine
+
+Exit codes: 0 for either verdict, 1 for no (`is`) or a failed case (`test`), 2 for an error.";
+
+/// Tells whether this process runs on someone's own computer (`local`) or on a `server`
+#[derive(Parser)]
+#[command(name = "hostkind", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show each signal, the tags, and what the verdict means for an installer
+    #[command(visible_alias = "doctor")]
+    Explain,
+    /// Exit 0 if this machine is WHAT, and 1 if not
+    Is {
+        /// `local`, `server`, a category such as `ci`, or a tag such as `container:docker`
+        what: String,
+    },
+    /// List what this process runs in
+    Tags {
+        /// List every tag that hostkind can give
+        #[arg(long)]
+        all: bool,
+    },
+    /// Print HOSTKIND_VERDICT and HOSTKIND_TAGS for a POSIX shell's `eval`
+    Export,
+    /// Print a snapshot of this machine that is safe to post
+    Capture,
+    /// Judge many snapshots, one a line
+    Batch {
+        /// The snapshots; `-` is stdin
+        file: PathBuf,
+    },
+    /// Run cases against a policy
+    Test(Test),
+    /// Print a bundled policy as TOML
+    Policy {
+        #[arg(ignore_case = true)]
+        name: BundledPolicy,
+    },
+    /// Print the JSON Schema of a format
+    Schema {
+        #[arg(ignore_case = true)]
+        format: Schema,
+    },
+    /// Write out a bundled component, or the WIT
+    Component {
+        #[arg(ignore_case = true)]
+        part: Part,
+    },
+    /// Print shell completions
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Test {
+    /// Case files, or folders to search for .json and .jsonl files; `-` is stdin
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Run only the cases whose name contains TEXT
+    #[arg(long, value_name = "TEXT")]
+    pub filter: Option<String>,
+    /// How to print the results [default: text]
+    #[arg(long, ignore_case = true)]
+    pub format: Option<Format>,
+    /// Name each signal that never matched or never missed
+    #[arg(long)]
+    pub coverage: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Junit,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum BundledPolicy {
+    Classic,
+    Refined,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Schema {
+    Snapshot,
+    Case,
+    Policy,
+    Report,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Part {
+    /// The component that imports the probes
+    Detector,
+    /// The WASI command, for `wasmtime run`
+    Command,
+    /// The WIT package
+    Wit,
+}
+
+impl BundledPolicy {
+    pub fn load(self) -> hostkind::Policy {
+        match self {
+            Self::Classic => hostkind::Policy::classic(),
+            Self::Refined => hostkind::Policy::refined(),
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! One function for each command.
+
+mod batch;
+mod bundled;
+mod explain;
+mod machine;
+mod table;
+mod test;
+
+use anyhow::{Result, bail};
+
+use crate::Outcome;
+use crate::arguments::{Arguments, Command};
+
+pub fn run(Arguments { command, options }: Arguments) -> Result<Outcome> {
+    let inputs = match &command {
+        Some(Command::Batch { file }) => std::slice::from_ref(file),
+        Some(Command::Test(test)) => &test.paths,
+        _ => &[],
+    };
+    options.check_stdin(inputs)?;
+    if !inputs.is_empty() && options.snapshot.is_some() {
+        bail!("--snapshot does not go with `batch` or `test`, whose files hold their snapshots");
+    }
+    match command {
+        Some(Command::Is { what }) => return machine::is(&what, &options),
+        Some(Command::Batch { file }) => return batch::run(&file, &options),
+        Some(Command::Test(test)) => return test::run(&test, &options),
+        None | Some(Command::Explain) if options.json => machine::json(&options),
+        None => machine::verdict(&options),
+        Some(Command::Explain) => explain::run(&options),
+        Some(Command::Tags { all }) => machine::tags(all, &options),
+        Some(Command::Export) => machine::export(&options),
+        Some(Command::Capture) => machine::capture(&options),
+        Some(Command::Policy { name }) => bundled::policy(name),
+        Some(Command::Schema { format }) => bundled::schema(format),
+        Some(Command::Component { part }) => bundled::component(part),
+        Some(Command::Completions { shell }) => bundled::completions(shell),
+    }
+    .map(|()| Outcome::Yes)
+}

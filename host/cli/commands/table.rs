@@ -1,0 +1,52 @@
+//! A report's signals and tags as tables, for `explain` and for a failed case.
+
+use anstyle::{AnsiColor, Style};
+use hostkind::Report;
+
+use crate::output::escape;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GREEN: Style = AnsiColor::Green.on_default().bold();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub const RED: Style = AnsiColor::Red.on_default().bold();
+
+/// The widest name, within reason: one enormous name should not push every row aside.
+fn width<'a>(names: impl Iterator<Item = &'a str>) -> usize {
+    names.map(|name| escape(name).chars().count()).max().unwrap_or(0).min(40)
+}
+
+/// The signals and their sum. Nothing under an override.
+pub fn signals(report: &Report, indent: &str) -> String {
+    let (Some(score), Some(threshold)) = (report.score, report.threshold) else {
+        return String::new();
+    };
+    let width = width(report.signals.iter().map(|signal| signal.name.as_str()).chain(["signal"]));
+    let mut table = format!("{indent}{BOLD}{:width$}  weight  match  evidence{BOLD:#}\n", "signal");
+    for signal in &report.signals {
+        let (style, matched) = if signal.matched { (YELLOW, "yes") } else { (DIM, "no") };
+        let (name, evidence) = (escape(&signal.name), escape(&signal.evidence));
+        table += &format!(
+            "{indent}{style}{name:width$}  {:>+6}  {matched:5}{style:#}  {evidence}\n",
+            signal.weight
+        );
+    }
+    let relation = if score >= threshold { "reaches" } else { "is below" };
+    let policy = escape(&report.policy);
+    table
+        + &format!(
+            "{indent}{BOLD}Score {score} {relation} the threshold of {threshold}{BOLD:#} in policy {policy}.\n"
+        )
+}
+
+pub fn tags(report: &Report, indent: &str) -> String {
+    if report.tags.is_empty() {
+        return format!("{indent}No tags.\n");
+    }
+    let width = width(report.tags.iter().map(|tag| tag.name.as_str()));
+    let rows = report
+        .tags
+        .iter()
+        .map(|tag| format!("{indent}{:width$}  {}\n", escape(&tag.name), escape(&tag.evidence)));
+    format!("{indent}{BOLD}{:width$}  evidence{BOLD:#}\n{}", "tag", rows.collect::<String>())
+}

@@ -1,0 +1,43 @@
+//! A run, for people.
+
+use super::{CaseResult, Coverage, Run};
+use crate::commands::table::{self, GREEN, RED};
+use crate::output::escape;
+
+pub(super) fn render(run: &Run) -> String {
+    let mut text = String::new();
+    for case in run.cases.iter().filter(|case| !case.passed) {
+        text += &format!(
+            "{RED}FAIL{RED:#} {}:{}: {}\n{}\n",
+            escape(&case.file),
+            case.line,
+            escape(&case.name),
+            details(case)
+        );
+    }
+    text.extend(run.coverage.as_ref().map(coverage));
+    let style = if run.failed == 0 { GREEN } else { RED };
+    text + &format!("{style}{} passed, {} failed{style:#}\n", run.passed, run.failed)
+}
+
+/// What went wrong in a case, and the signals and tags behind it.
+pub(super) fn details(case: &CaseResult) -> String {
+    let mut text: String =
+        case.failures.iter().map(|failure| format!("  {}\n", escape(failure))).collect();
+    if let Some(report) = &case.report {
+        text += &table::signals(report, "    ");
+        text += &table::tags(report, "    ");
+    }
+    text
+}
+
+pub(super) fn coverage(Coverage { never_matched, never_missed }: &Coverage) -> String {
+    if never_matched.is_empty() && never_missed.is_empty() {
+        return "coverage: every signal both matched and missed\n".into();
+    }
+    let gaps = never_matched
+        .iter()
+        .map(|name| (name, "matched"))
+        .chain(never_missed.iter().map(|name| (name, "missed")));
+    gaps.map(|(name, what)| format!("coverage: signal {} never {what}\n", escape(name))).collect()
+}

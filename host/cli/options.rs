@@ -1,0 +1,175 @@
+//! The options that every command takes, and what they and their variables come to.
+
+use std::env;
+use std::ffi::OsString;
+use std::io::stdin;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use clap::ValueEnum;
+use hostkind::{Detector, Grant, Live, Policy, Probes, Report, Snapshot, Verdict};
+
+use crate::arguments::BundledPolicy;
+
+/// What errors call standard input.
+pub const STDIN: &str = "<stdin>";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Options {
+    /// Print the whole report as one line of JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Force the verdict [env: HOSTKIND_ENV]
+    #[arg(long, global = true, ignore_case = true)]
+    env: Option<Mode>,
+    /// `classic` (the default), `refined`, FILE.toml or FILE.wasm [env: HOSTKIND_POLICY]
+    #[arg(long, global = true)]
+    policy: Option<PathBuf>,
+    /// Answer every probe from FILE, and none from this machine; `-` is stdin
+    #[arg(long, global = true, value_name = "FILE")]
+    pub snapshot: Option<PathBuf>,
+    /// Let the policy read a variable; repeatable
+    #[arg(long, global = true, value_name = "NAME")]
+    allow_env: Vec<String>,
+    /// Let the policy read a path; repeatable
+    #[arg(long, global = true, value_name = "PATH")]
+    allow_path: Vec<String>,
+    /// Let the policy run exactly this command; repeatable
+    #[arg(long, global = true, value_name = "PROGRAM ARG...")]
+    allow_command: Vec<String>,
+    /// No banner
+    #[arg(short, long, global = true)]
+    pub quiet: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mode {
+    Auto,
+    Local,
+    Server,
+}
+
+/// A verdict that the user chose.
+#[derive(Clone, Copy)]
+pub struct Override {
+    pub verdict: Verdict,
+    /// The flag or the variable.
+    pub by: &'static str,
+}
+
+impl Mode {
+    fn forced(self, by: &'static str) -> Option<Override> {
+        match self {
+            Self::Auto => None,
+            Self::Local => Some(Override { verdict: Verdict::Local, by }),
+            Self::Server => Some(Override { verdict: Verdict::Server, by }),
+        }
+    }
+}
+
+/// An empty variable is unset.
+fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// The report under an override, or the detected one.
+pub fn report(
+    detector: &Detector,
+    forced: Option<Override>,
+    probes: &dyn Probes,
+) -> Result<Report, hostkind::Error> {
+    match forced {
+        Some(forced) => detector.report_override(forced.verdict, probes),
+        None => detector.report(probes),
+    }
+}
+
+impl Options {
+    /// The flag's override, or else the variable's.
+    pub fn forced(&self) -> Result<Option<Override>> {
+        let (None, Some(value)) = (self.env, variable("HOSTKIND_ENV")) else {
+            return Ok(self.forced_by_flag());
+        };
+        let value = value.to_string_lossy();
+        let mode = Mode::from_str(value.trim(), true)
+            .map_err(|_| anyhow!("HOSTKIND_ENV: `{value}` is not auto, local or server"))?;
+        Ok(mode.forced("HOSTKIND_ENV"))
+    }
+
+    /// For commands about other machines, to which this machine's variable does not apply.
+    pub fn forced_by_flag(&self) -> Option<Override> {
+        self.env?.forced("--env")
+    }
+
+    pub fn detector(&self) -> Result<Detector> {
+        Ok(Detector::with_policy(self.policy()?)?)
+    }
+
+    pub fn policy(&self) -> Result<Policy> {
+        let grant = self.grant()?;
+        let Some((path, by)) = self.chosen_policy() else { return Ok(Policy::classic()) };
+        if let Some(bundled) = self.bundled_policy() {
+            return Ok(bundled.load());
+        }
+        if is_stdin(&path) {
+            return Ok(Policy::from_reader(stdin(), grant).map_err(|error| error.in_file(STDIN))?);
+        }
+        if path.extension().is_none() && !path.exists() {
+            bail!("{by}: `{}` is not classic, refined or a file", path.display());
+        }
+        Ok(Policy::from_file(path, grant)?)
+    }
+
+    /// The chosen policy, if it is a bundled one.
+    pub fn bundled_policy(&self) -> Option<BundledPolicy> {
+        match self.chosen_policy() {
+            Some((name, _)) => BundledPolicy::from_str(name.to_str()?, true).ok(),
+            None => Some(BundledPolicy::Classic),
+        }
+    }
+
+    fn chosen_policy(&self) -> Option<(PathBuf, &'static str)> {
+        let flag = self.policy.clone().map(|path| (path, "--policy"));
+        flag.or_else(|| Some((variable("HOSTKIND_POLICY")?.into(), "HOSTKIND_POLICY")))
+    }
+
+    fn grant(&self) -> Result<Grant> {
+        let mut grant = self.allow_env.iter().fold(Grant::new(), Grant::allow_env);
+        for path in &self.allow_path {
+            grant = grant.allow_path(path).context("--allow-path")?;
+        }
+        for line in &self.allow_command {
+            let words = shlex::split(line).filter(|words| !words.is_empty());
+            grant = grant.allow_command(words.ok_or_else(|| {
+                anyhow!("--allow-command: `{line}` is empty or has an unclosed quote")
+            })?);
+        }
+        Ok(grant)
+    }
+
+    pub fn probes(&self) -> Result<Box<dyn Probes>> {
+        Ok(match &self.snapshot {
+            None => Box::new(Live),
+            Some(path) if is_stdin(path) => {
+                Box::new(Snapshot::from_reader(stdin()).map_err(|error| error.in_file(STDIN))?)
+            }
+            Some(path) => Box::new(Snapshot::from_file(path)?),
+        })
+    }
+
+    /// Standard input can be read only once, and a second reader would see an empty file.
+    pub fn check_stdin(&self, inputs: &[PathBuf]) -> Result<()> {
+        let policy = self.chosen_policy().map(|(path, _)| path);
+        if inputs.iter().chain(&self.snapshot).chain(&policy).filter(|path| is_stdin(path)).count()
+            > 1
+        {
+            bail!("only one input can be `-`");
+        }
+        Ok(())
+    }
+}

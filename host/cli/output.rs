@@ -1,0 +1,86 @@
+//! Writing to people and programs. Text from a policy, a snapshot or a guest stays text.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+
+use anyhow::{Context, Result};
+use hostkind::Warning;
+use serde::Serialize;
+
+/// Writes to stdout. False if the reader has gone away, which is no error.
+pub fn print(bytes: impl AsRef<[u8]>) -> Result<bool> {
+    write(io::stdout().lock(), bytes.as_ref())
+}
+
+/// Like [`print`], and takes out colours unless a terminal wants them.
+pub fn print_styled(text: &str) -> Result<bool> {
+    write(anstream::stdout().lock(), text.as_bytes())
+}
+
+fn write(mut out: impl Write, bytes: &[u8]) -> Result<bool> {
+    match out.write_all(bytes).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
+        other => other.map(|()| true).context("cannot write to stdout"),
+    }
+}
+
+/// Writes a line to stderr. If that fails, there is nowhere to say so.
+pub fn note(line: impl Display) {
+    let _ = io::stderr().write_all((escape(&line.to_string()) + "\n").as_bytes());
+}
+
+pub fn warn(warnings: &[Warning]) {
+    for warning in warnings {
+        note(format_args!("hostkind: warning: {warning}"));
+    }
+}
+
+/// Whether a character could move a cursor, break a line or reorder what is shown, or is barred from XML.
+fn is_unsafe(symbol: char) -> bool {
+    symbol.is_control()
+        || matches!(symbol, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for symbol in text.chars() {
+        if is_unsafe(symbol) {
+            escaped.extend(symbol.escape_default());
+        } else {
+            escaped.push(symbol);
+        }
+    }
+    escaped
+}
+
+/// Appends a value as one line of JSON.
+pub fn json_line(out: &mut Vec<u8>, value: &impl Serialize) -> Result<()> {
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, TerminalSafe))?;
+    out.push(b'\n');
+    Ok(())
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<bool> {
+    let mut line = Vec::new();
+    json_line(&mut line, value)?;
+    print(line)
+}
+
+/// JSON itself escapes only the first 32 control characters.
+struct TerminalSafe;
+
+impl serde_json::ser::Formatter for TerminalSafe {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        if text.is_ascii() && !text.contains('\x7f') {
+            return out.write_all(text.as_bytes());
+        }
+        text.chars().try_for_each(|symbol| match is_unsafe(symbol) {
+            true => write!(out, "\\u{:04x}", u32::from(symbol)),
+            false => write!(out, "{symbol}"),
+        })
+    }
+}

@@ -1,0 +1,50 @@
+//! Every limit that hostkind enforces. Each is far above real use, and later releases may raise any.
+
+use std::time::Duration;
+
+/// How long a live command may run.
+pub const COMMAND_DEADLINE: Duration = Duration::from_secs(3);
+/// How much of a command's output is kept. The rest is read and dropped.
+pub const OUTPUT_BYTES: usize = 1 << 20;
+/// How much of a live file is read.
+pub const FILE_BYTES: usize = 16 << 20;
+
+/// The size of a snapshot, and so of a line of snapshots.
+pub const SNAPSHOT_BYTES: usize = 32 << 20;
+/// The size of a file of cases.
+pub const CASE_FILE_BYTES: usize = 128 << 20;
+/// The size of a TOML policy.
+pub const POLICY_BYTES: usize = 4 << 20;
+/// The signals in a TOML policy.
+pub const SIGNALS: usize = 10_000;
+/// The greatest weight in a TOML policy, positive or negative.
+pub const WEIGHT: i32 = 1_000_000;
+
+/// Fuel for one call of the bundled detector. An instruction costs about one.
+pub const DETECTOR_FUEL: u64 = 10_000_000_000;
+/// The bundled detector's memory.
+pub const DETECTOR_MEMORY_BYTES: usize = 256 << 20;
+
+/// The size of a policy component.
+pub const COMPONENT_BYTES: usize = 8 << 20;
+/// How long a policy component may take to start and evaluate.
+pub const POLICY_DEADLINE: Duration = Duration::from_secs(5);
+/// Fuel for a policy component to start and evaluate.
+pub const POLICY_FUEL: u64 = 1_000_000_000;
+/// A policy component's memories together.
+pub const POLICY_MEMORY_BYTES: usize = 64 << 20;
+/// A policy component's call stack.
+pub const POLICY_STACK_BYTES: usize = 512 << 10;
+/// The probes of one evaluation by a policy component. Each variable counts as one.
+pub const PROBES: usize = 10_000;
+/// What a policy component may hand over at once: a probe's arguments, or its result.
+pub const TRANSFER_BYTES: usize = 1 << 20;
+/// The WASI resources that a policy component may hold.
+pub const WASI_HANDLES: usize = 1_000;
+
+/// A guest's core instances, and its tables.
+pub const INSTANCES: usize = 64;
+/// A guest's memories.
+pub const MEMORIES: usize = 4;
+/// The elements of a guest's tables together.
+pub const TABLE_ELEMENTS: usize = 100_000;

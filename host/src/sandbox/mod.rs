@@ -1,0 +1,9 @@
+//! Running guests: the bundled detector, and strangers' policies.
+
+pub(crate) mod bindings;
+pub(crate) mod bundled;
+mod config;
+pub(crate) mod gate;
+mod limiter;
+#[cfg(feature = "policy-components")]
+pub(crate) mod stranger;
