@@ -1,1 +1,29 @@
-fn main() {}
+//! Drives the real program and the public library.
+//!
+//! Tests that need more than Rust are `#[ignore]`d, with what they need as the reason.
+//! `.ci/run` installs those things and runs them too.
+
+mod batch;
+mod capture;
+mod case_runner;
+mod classic;
+mod command_line;
+mod components;
+mod docs;
+mod embedding;
+#[cfg(target_os = "linux")]
+mod isolated_roots;
+#[cfg(target_os = "linux")]
+mod live;
+mod other_hosts;
+mod properties;
+mod saved_files;
+mod schemas;
+mod snapshots;
+mod strangers;
+mod support;
+mod tags;
+mod toml_policies;
+#[cfg(unix)]
+mod wasi_command;
+mod wat_policy;

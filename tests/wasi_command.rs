@@ -1,0 +1,149 @@
+//! The WASI command, under the real `wasmtime` program.
+
+use std::process::Command;
+use std::sync::LazyLock;
+
+use hostkind::Probes;
+use serde_json::Value;
+
+use crate::support::*;
+
+const ALL_FACTS: [&str; 6] = ["--os", "linux", "--hypervisor", "none", "--virt", "none"];
+
+/// Compiled once, since that is most of a run's time.
+fn wasmtime(runtime: &[&str], arguments: &[&str]) -> Ran {
+    static COMPILED: LazyLock<String> = LazyLock::new(|| {
+        let compiled = format!("{}/command.cwasm", env!("CARGO_TARGET_TMPDIR"));
+        Command::new("wasmtime")
+            .args(["compile", "-o", &compiled])
+            .arg(repository("host/components/command.wasm"))
+            .run()
+            .ok();
+        compiled
+    });
+    Command::new("wasmtime")
+        .args(["run", "--allow-precompiled"])
+        .args(runtime)
+        .arg(&*COMPILED)
+        .args(arguments)
+        .run()
+}
+
+fn warnings(ran: &Ran) -> String {
+    ran.json()["warnings"].to_string()
+}
+
+#[test]
+#[ignore = "needs the wasmtime program"]
+fn the_documented_command_runs_the_written_file() {
+    let folder = Folder::new();
+    let wasm =
+        folder.write("hostkind.wasm", hostkind(&["component", "command"]).output().unwrap().stdout);
+    let ran = Command::new("wasmtime")
+        .args(["run", "-S", "inherit-env", "--dir", "/", &wasm])
+        .env_remove("HOSTKIND_ENV")
+        .env("SSH_CLIENT", "x")
+        .run();
+    assert_eq!((ran.ok(), &*ran.stderr), ("server\n", "Environment: Server/VPS (auto-detected)\n"));
+}
+
+#[test]
+#[ignore = "needs the wasmtime program"]
+fn the_same_facts_give_the_same_report() {
+    let detectors = bundled_detectors();
+    for (index, case) in all_cases().into_iter().enumerate() {
+        let (root, facts) = (Folder::new(), serde_json::to_value(&case.snapshot).unwrap());
+        for (path, entry) in facts["files"].as_object().unwrap() {
+            // A folder stands in for a file that cannot be read, which root could.
+            match entry {
+                Value::String(text) => drop(root.write(path, text)),
+                _ => std::fs::create_dir_all(root.path(path)).unwrap(),
+            }
+        }
+        let mut runtime = vec!["--env=UNUSED=1".to_owned(), format!("--dir={}::/", root.path(""))];
+        runtime.extend(
+            facts["env"]
+                .as_object()
+                .unwrap()
+                .iter()
+                .map(|(name, value)| format!("--env={name}={}", value.as_str().unwrap())),
+        );
+        let fact = |name| case.snapshot.system(name).unwrap_or("none".into());
+        let output = case
+            .snapshot
+            .run(&["systemd-detect-virt".into()])
+            .ok()
+            .filter(|output| output.exit == 0);
+        let virt = output.map_or("none".into(), |output| output.stdout);
+        let (policy, detector) = (["classic", "refined"][index % 2], &detectors[index % 2]);
+        let arguments = [
+            "--json",
+            "--policy",
+            policy,
+            "--os",
+            &fact("os"),
+            "--hypervisor",
+            &fact("cpu.hypervisor"),
+            "--virt",
+            &virt,
+        ];
+
+        let mut got =
+            wasmtime(&runtime.iter().map(String::as_str).collect::<Vec<_>>(), &arguments).json();
+        let mut expected = serde_json::to_value(detector.report(&case.snapshot).unwrap()).unwrap();
+        // `--virt none` cannot say whether the command is missing, hangs or fails.
+        if virt == "none" && policy == "classic" {
+            got["signals"][5]["evidence"] = expected["signals"][5]["evidence"].clone();
+            expected["warnings"] = Value::Array(vec![]);
+        }
+        assert_eq!(got, expected, "{}", case.name);
+    }
+}
+
+#[test]
+#[ignore = "needs the wasmtime program"]
+fn what_it_cannot_see_is_a_warning() {
+    let blind = warnings(&wasmtime(&[], &["--json"]));
+    assert_has(
+        &blind,
+        &["inherit-env", "path /.dockerenv", "--dir", "--virt", "--os", "--hypervisor"],
+    );
+    assert_has(
+        &wasmtime(&["--env=A=1"], &[]).stderr,
+        &["warning: path /.dockerenv", "warning: command systemd-detect-virt"],
+    );
+
+    let root = Folder::new();
+    let runtime = ["--env=A=1", &format!("--dir={}::/", root.path(""))];
+    let arguments = [&["--json"], &ALL_FACTS[..]].concat();
+    assert_eq!(warnings(&wasmtime(&runtime, &arguments)), "[]");
+    std::os::unix::fs::symlink("/etc", root.path(".dockerenv")).unwrap();
+    assert_has(&warnings(&wasmtime(&runtime, &arguments)), &["path /.dockerenv", "symbolic link"]);
+}
+
+#[test]
+#[ignore = "needs the wasmtime program"]
+fn a_narrow_folder_is_read_and_a_fifo_is_not() {
+    let root = Folder::new();
+    root.write("class/dmi/id/product_name", "Google Compute Engine\n");
+    Command::new("mkfifo").arg(root.path("class/dmi/id/sys_vendor")).run().ok();
+    let report = wasmtime(&[&format!("--dir={}::/sys", root.path(""))], &["--json"]).json();
+    assert_eq!((&report["verdict"], &report["tags"][0]), (&"server".into(), &"cloud:gcp".into()));
+}
+
+#[test]
+#[ignore = "needs the wasmtime program"]
+fn overrides_and_errors_are_the_programs() {
+    assert_eq!(
+        wasmtime(&["--env=HOSTKIND_ENV=SERVER"], &[]).stderr,
+        "Environment: Server/VPS (set by HOSTKIND_ENV)\n"
+    );
+    let root = Folder::new();
+    let forced = wasmtime(
+        &["--env=HOSTKIND_ENV=local", &format!("--dir={}::/", root.path(""))],
+        &[&["--json", "--env", "server"], &ALL_FACTS[..]].concat(),
+    );
+    assert_eq!(forced.ok(), on("{}", &["--json", "--env", "server"]).ok());
+    wasmtime(&[], &["--policy", "mine.toml"]).fails_with(&["--policy", "classic or refined"]);
+    wasmtime(&[], &["--frobnicate"]).fails_with(&["--frobnicate"]);
+}
