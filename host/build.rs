@@ -4,6 +4,7 @@
 #[path = "src/sandbox/config.rs"]
 mod config;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::{env, fs};
 
@@ -41,6 +42,7 @@ enum Extent {
     Lines(Vec<String>),
 }
 
+const STARTUP_ORDER: &str = "host/cli/startup.ld";
 const DETECTOR: &str = "host/components/detector.wasm";
 
 fn main() -> Result<()> {
@@ -48,9 +50,16 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let wasm = fs::read(DETECTOR)?;
 
-    // Naming the target also keeps this machine's CPU features out of the code.
     let (host, target) = (env::var("HOST")?, env::var("TARGET")?);
-    let engine_for = |triple| Engine::new(config::bundled().target(triple)?);
+    tune_linking(&target)?;
+
+    // Naming the target also keeps this machine's CPU features out of the code.
+    let engine_for = |triple: &str| {
+        // Only Windows needs unwind tables, and registering them takes time.
+        Engine::new(
+            config::bundled().target(triple)?.native_unwind_info(triple.contains("windows")),
+        )
+    };
     let engine = engine_for(&host)?;
     let component = Component::from_binary(&engine, &wasm)?;
     let precompiled = match host == target {
@@ -69,6 +78,25 @@ fn main() -> Result<()> {
     Ok(())
 }
 
+/// Page faults are most of the program's run time. Without position independence there are no
+/// relocations to write, and the linker script puts the code of a short run on few pages.
+/// Both are for the program alone, and yield to anyone who sets up linking themselves.
+fn tune_linking(target: &str) -> Result<()> {
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS")?;
+    let usual_linker = env::var_os("RUSTC_LINKER").is_none() && !flags.contains("link");
+    if target == "x86_64-unknown-linux-gnu" && env::var("PROFILE")? == "release" && usual_linker {
+        println!("cargo::rerun-if-changed={STARTUP_ORDER}");
+        println!(
+            "cargo::rustc-link-arg-bins=-T{}",
+            env::current_dir()?.join(STARTUP_ORDER).display()
+        );
+        if !flags.contains("relocation-model") && !flags.contains("crt-static") {
+            println!("cargo::rustc-link-arg-bins=-no-pie");
+        }
+    }
+    Ok(())
+}
+
 /// Calls a function of the detector that takes nothing and gives a list.
 fn list<T: Lift + 'static>(
     store: &mut Store<()>,
@@ -81,10 +109,10 @@ fn list<T: Lift + 'static>(
     Ok(detector.get_typed_func::<(), (Vec<T>,)>(&mut *store, function)?.call(store, ())?.0)
 }
 
-/// One `match` for the plain names, which compiles to code that needs no relocation.
+/// Plain names are found by a `match` on their length and last byte, which compiles to jump tables.
 fn needs_table(needs: &[Need]) -> String {
-    let (mut plain, mut numbered, mut extents) = (String::new(), String::new(), String::new());
-    let mut names = String::new();
+    let (mut names, mut numbered, mut extents) = (String::new(), String::new(), String::new());
+    let mut plain = BTreeMap::<_, String>::new();
     for (index, Need { subject, name, extent }) in needs.iter().enumerate() {
         let subject = format!("Subject::{}{}", subject[..1].to_uppercase(), &subject[1..]);
         extents += &match extent {
@@ -96,13 +124,17 @@ fn needs_table(needs: &[Need]) -> String {
         if let Some((before, after)) = name.split_once('#') {
             numbered += &format!("({subject}, {before:?}, {after:?}, {index}),\n");
         } else {
-            plain += &format!("({subject}, {name:?}) => {index},\n");
+            *plain.entry((name.len(), name.bytes().last())).or_default() +=
+                &format!("({subject}, {name:?}) => {index},");
             names += &format!("({subject}, {name:?}),\n");
         }
     }
+    let arm =
+        |(key, arms)| format!("{key:?} => match (subject, name) {{ {arms} _ => return None }},\n");
+    let plain: String = plain.into_iter().map(arm).collect();
     format!(
         "fn plain(subject: Subject, name: &str) -> Option<usize> {{
-            Some(match (subject, name) {{ {plain} _ => return None }})
+            Some(match (name.len(), name.bytes().last()) {{ {plain} _ => return None }})
         }}
         pub(crate) static PLAIN: &[(Subject, &str)] = &[{names}];
         static NUMBERED: &[(Subject, &str, &str, usize)] = &[{numbered}];

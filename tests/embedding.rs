@@ -81,6 +81,23 @@ fn it_leaves_signal_handlers_alone_and_reads_no_variable_of_its_own() {
 }
 
 #[test]
+fn a_session_goes_on_after_the_guest_is_stopped() {
+    let files: Vec<_> = (0..20).map(|index| format!(r#"{{ file = "/{index}" }}"#)).collect();
+    let detector =
+        toml_detector(&one_signal(&format!("all = [{}]", files.join(", "))), Grant::new());
+    struct Enormous;
+    impl Probes for Enormous {
+        fn read(&self, _: &str) -> Result<String, hostkind::Failure> {
+            Ok("x".repeat(hostkind::limits::FILE_BYTES))
+        }
+    }
+    let mut session = detector.session();
+    let before = session.report(&over_ssh()).unwrap();
+    assert!(matches!(session.report(&Enormous), Err(Error::Stopped(Limit::Memory))));
+    assert_eq!(session.report(&over_ssh()).unwrap(), before);
+}
+
+#[test]
 fn a_source_that_cannot_make_a_probe_gives_warnings() {
     struct Blind;
     impl Probes for Blind {}

@@ -210,6 +210,7 @@ fn what_the_grant_lacks_is_refused_with_the_flag_that_allows_it() {
             (&json!(2), &json!("refused"))
         );
         assert_has(&run(&wasm, &[]).stderr, &[&format!("pass {flag} {name}")]);
+        assert_has(&run(&wasm, &["capture"]).stderr, &[&format!("pass {flag} {name}")]);
         let allowed = run(&wasm, &["--json", flag, name]).json();
         assert_eq!(
             (&allowed["signals"][0]["evidence"], &allowed["warnings"]),

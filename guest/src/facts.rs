@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
+use crate::table::Table;
+
 /// Why a probe has no answer. See `failure` in the WIT.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Failure {
@@ -15,7 +17,8 @@ pub enum Failure {
 
 /// Where facts come from. See `probes` in the WIT.
 pub trait Probes {
-    fn variables(&self, names: &[&str]) -> Vec<Result<String, Failure>>;
+    /// The answers other than `Absent`, each with the index of its name.
+    fn variables(&self, names: &[&str]) -> Vec<(usize, Result<String, Failure>)>;
     fn exists(&self, path: &str) -> Result<bool, Failure>;
     fn read(&self, path: &str) -> Result<String, Failure>;
     /// The exit code and the output.
@@ -39,26 +42,23 @@ pub type Output = Result<(i32, Rc<String>), Failure>;
 /// Remembers answers, so that every rule judges the same machine and no probe is paid for twice.
 pub struct Facts<'a> {
     pub probes: &'a dyn Probes,
-    /// Sorted by key.
-    texts: Vec<(u32, Kind, Cow<'a, str>, Text)>,
+    /// One for each [`Kind`].
+    texts: [Table<'a, Text>; 4],
     outputs: Vec<(&'a [&'a str], Output)>,
 }
 
 impl<'a> Facts<'a> {
     pub fn new(probes: &'a dyn Probes) -> Self {
-        Self { probes, texts: Vec::new(), outputs: Vec::new() }
+        Self { probes, texts: std::array::from_fn(|_| Table::new()), outputs: Vec::new() }
     }
 
     pub fn text(&mut self, kind: Kind, name: impl Into<Cow<'a, str>>) -> Text {
         let name = name.into();
-        let key = key(&name);
-        let place = self.texts.partition_point(|known| known.0 < key);
-        let mut candidates = self.texts[place..].iter().take_while(|known| known.0 == key);
-        if let Some(known) = candidates.find(|known| known.1 == kind && same(&known.2, &name)) {
-            return known.3.clone();
+        if let Some(text) = self.texts[kind as usize].get(&name) {
+            return text.clone();
         }
         let text = self.ask(kind, &name).map(Rc::new);
-        self.texts.insert(place, (key, kind, name, text.clone()));
+        self.texts[kind as usize].insert(name, text.clone());
         text
     }
 
@@ -73,21 +73,14 @@ impl<'a> Facts<'a> {
 
     fn ask(&self, kind: Kind, name: &str) -> Result<String, Failure> {
         match kind {
-            Kind::Env => self.probes.variables(&[name]).pop().unwrap_or(Err(Failure::Failed)),
+            Kind::Env => self
+                .probes
+                .variables(&[name])
+                .pop()
+                .map_or(Err(Failure::Absent), |(_, value)| value),
             Kind::Path => self.probes.exists(name)?.then(String::new).ok_or(Failure::Absent),
             Kind::File => self.probes.read(name),
             Kind::System => self.probes.system(name),
         }
     }
-}
-
-/// A cheap hash. Paths share their beginnings, so it takes the length and the end.
-fn key(name: &str) -> u32 {
-    let end = name.as_bytes().last_chunk().map_or(0, |end| u32::from_le_bytes(*end));
-    end.wrapping_mul(31).wrapping_add(name.len() as u32)
-}
-
-/// Rules share their constants, so most equal names are the same memory.
-fn same(a: &str, b: &str) -> bool {
-    std::ptr::eq(a, b) || a == b
 }

@@ -8,4 +8,5 @@ pub mod needs;
 #[path = "../../host/src/pattern.rs"]
 mod pattern;
 pub mod policy;
+mod table;
 pub mod tags;

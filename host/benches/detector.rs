@@ -26,8 +26,3 @@ fn refined_report(bencher: Bencher) {
     let detector = Detector::with_policy(Policy::refined()).expect("the detector loads");
     bencher.bench(|| detector.report(&Live).expect("a report"));
 }
-
-#[divan::bench(sample_count = 300)]
-fn build_a_detector() -> Detector {
-    Detector::new().expect("the detector loads")
-}

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::options::Options;
 
@@ -26,6 +26,26 @@ pub struct Arguments {
     pub command: Option<Command>,
     #[command(flatten)]
     pub options: Options,
+}
+
+impl Arguments {
+    /// The options are not clap's global ones: those are copied to every command at each start,
+    /// and a repeatable one after the command would replace those before it.
+    pub fn grammar() -> clap::Command {
+        Self::command().mut_subcommands(|command| command.defer(Options::augment_args))
+    }
+
+    /// Exits on a mistake, `--help` or `--version`.
+    pub fn from_process() -> Self {
+        let parse = |matches: &clap::ArgMatches| {
+            let Self { command, mut options } = Self::from_arg_matches(matches)?;
+            if let Some((_, later)) = matches.subcommand() {
+                options = options.followed_by(Options::from_arg_matches(later)?);
+            }
+            Ok(Self { command, options })
+        };
+        parse(&Self::grammar().get_matches()).unwrap_or_else(|error: clap::Error| error.exit())
+    }
 }
 
 #[derive(Subcommand)]
@@ -77,7 +97,7 @@ pub enum Command {
     },
 }
 
-#[derive(clap::Args)]
+#[derive(Args)]
 pub struct Test {
     /// Case files, or folders to search for .json and .jsonl files; `-` is stdin
     #[arg(required = true, value_name = "PATH")]

@@ -7,8 +7,6 @@ mod output;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use arguments::Arguments;
 
 /// How a command that did its work came out.
@@ -27,7 +25,7 @@ impl From<bool> for Outcome {
 }
 
 fn main() -> ExitCode {
-    let outcome = commands::run(Arguments::parse()).unwrap_or_else(|error| {
+    let outcome = commands::run(Arguments::from_process()).unwrap_or_else(|error| {
         output::note(format_args!("hostkind: {error:#}"));
         Outcome::BadInput
     });

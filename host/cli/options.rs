@@ -15,31 +15,31 @@ use crate::arguments::BundledPolicy;
 pub const STDIN: &str = "<stdin>";
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Global options")]
+#[command(next_help_heading = "Options for any command")]
 pub struct Options {
     /// Print the whole report as one line of JSON
-    #[arg(long, global = true)]
+    #[arg(long)]
     pub json: bool,
     /// Force the verdict [env: HOSTKIND_ENV]
-    #[arg(long, global = true, ignore_case = true)]
+    #[arg(long, ignore_case = true)]
     env: Option<Mode>,
     /// `classic` (the default), `refined`, FILE.toml or FILE.wasm [env: HOSTKIND_POLICY]
-    #[arg(long, global = true)]
+    #[arg(long)]
     policy: Option<PathBuf>,
     /// Answer every probe from FILE, and none from this machine; `-` is stdin
-    #[arg(long, global = true, value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     pub snapshot: Option<PathBuf>,
     /// Let the policy read a variable; repeatable
-    #[arg(long, global = true, value_name = "NAME")]
+    #[arg(long, value_name = "NAME")]
     allow_env: Vec<String>,
     /// Let the policy read a path; repeatable
-    #[arg(long, global = true, value_name = "PATH")]
+    #[arg(long, value_name = "PATH")]
     allow_path: Vec<String>,
     /// Let the policy run exactly this command; repeatable
-    #[arg(long, global = true, value_name = "PROGRAM ARG...")]
+    #[arg(long, value_name = "PROGRAM ARG...")]
     allow_command: Vec<String>,
     /// No banner
-    #[arg(short, long, global = true)]
+    #[arg(short, long)]
     pub quiet: bool,
 }
 
@@ -90,6 +90,20 @@ pub fn report(
 }
 
 impl Options {
+    /// Adds the options that came after the command.
+    pub fn followed_by(self, later: Self) -> Self {
+        Self {
+            json: self.json || later.json,
+            env: later.env.or(self.env),
+            policy: later.policy.or(self.policy),
+            snapshot: later.snapshot.or(self.snapshot),
+            allow_env: [self.allow_env, later.allow_env].concat(),
+            allow_path: [self.allow_path, later.allow_path].concat(),
+            allow_command: [self.allow_command, later.allow_command].concat(),
+            quiet: self.quiet || later.quiet,
+        }
+    }
+
     /// The flag's override, or else the variable's.
     pub fn forced(&self) -> Result<Option<Override>> {
         let (None, Some(value)) = (self.env, variable("HOSTKIND_ENV")) else {
@@ -133,7 +147,8 @@ impl Options {
         }
     }
 
-    fn chosen_policy(&self) -> Option<(PathBuf, &'static str)> {
+    /// The policy's name or path, and the flag or variable that gave it.
+    pub fn chosen_policy(&self) -> Option<(PathBuf, &'static str)> {
         let flag = self.policy.clone().map(|path| (path, "--policy"));
         flag.or_else(|| Some((variable("HOSTKIND_POLICY")?.into(), "HOSTKIND_POLICY")))
     }

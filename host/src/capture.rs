@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::needs::{self, Extent};
 use crate::probes::{Probe, Subject};
 use crate::snapshot::{CommandEntry, FileEntry};
-use crate::{Detector, Error, Failure, Output, Probes, Snapshot, Warning, grant};
+use crate::{Detector, Error, Failure, Output, Probes, Snapshot, Warning, WarningKind, grant};
 
 /// What [`Detector::capture`] gives.
 #[derive(Clone, Debug)]
@@ -17,7 +17,7 @@ pub struct Capture {
     /// The facts that are stored as they are because the policy tests their text, such as
     /// `env OFFICE_DESK`. Empty under a bundled policy. Look at these before posting.
     pub unreduced: Vec<String>,
-    /// One for each probe that timed out or that the source could not answer.
+    /// One for each probe that was refused or timed out, or that the source could not answer.
     pub warnings: Vec<Warning>,
 }
 
@@ -51,14 +51,13 @@ impl Detector {
             }
         }
         // Only a run shows which numbered paths, and which probes of a component, matter here.
-        self.report(&recorder)?;
+        let mut warnings = self.report(&recorder)?.warnings;
+        // The others are noted below, for every fact and not only those of this run.
+        warnings.retain(|warning| warning.kind == WarningKind::Refused);
 
         let is_component = self.policy().selection().is_none();
-        let mut capture = Capture {
-            snapshot: Snapshot::recording(),
-            unreduced: Vec::new(),
-            warnings: Vec::new(),
-        };
+        let mut capture =
+            Capture { snapshot: Snapshot::recording(), unreduced: Vec::new(), warnings };
         if let Ok(os) = recorder.system("os") {
             capture.snapshot = capture.snapshot.with_os(os);
         }

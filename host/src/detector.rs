@@ -4,14 +4,14 @@ use std::fmt;
 
 use crate::policy::{self, Kind};
 use crate::sandbox::bindings::{self, wit};
-use crate::sandbox::bundled::Bundled;
+use crate::sandbox::bundled::{Bundled, Instance};
 use crate::{
     Answer, Error, Grant, Live, Policy, Probes, Question, Report, Snapshot, Source, Tag, Verdict,
 };
 
 /// The sandboxed detector with one policy. Build it once and share it between threads.
 ///
-/// Every call runs in a fresh store with limits on fuel and memory, and nothing is kept from
+/// It brings its own engine. Every call runs in a fresh store with limits on fuel and memory, and nothing is kept from
 /// one call to the next. Calls block: for microseconds, unless the policy runs a command.
 #[derive(Clone)]
 pub struct Detector {
@@ -67,18 +67,12 @@ impl Detector {
 
     /// Every signal and every tag.
     pub fn report(&self, probes: &dyn Probes) -> Result<Report, Error> {
-        match &self.policy.kind {
-            Kind::Signals(selection) => {
-                let answer = self.guest.call(probes, self.policy.grant(), |guest, store| {
-                    guest.call_evaluate(store, selection)?.map_err(wasmtime::Error::msg)
-                })?;
-                Ok(bindings::report(answer.value, answer.warnings))
-            }
-            #[cfg(feature = "policy-components")]
-            Kind::Component { stranger, .. } => {
-                stranger.report(probes, self.policy.grant(), self.tags(probes)?)
-            }
-        }
+        self.session().report(probes)
+    }
+
+    /// For many reports in a row on one thread, without a fresh store for each.
+    pub fn session(&self) -> Session<'_> {
+        Session { detector: self, spare: None }
     }
 
     /// A report of a verdict that the user chose. It has the tags, and no score or signals.
@@ -141,6 +135,48 @@ impl Detector {
                 answer
                     .value
                     .ok_or_else(|| Error::engine(format!("the detector has no policy `{name}`")))
+            }
+        }
+    }
+}
+
+/// Makes reports in one instance of the bundled detector, which is replaced after an error.
+/// The reports are those of [`Detector::report`]. A policy component still gets a fresh store each time.
+///
+/// ```
+/// use hostkind::{Detector, Snapshot};
+///
+/// let detector = Detector::new()?;
+/// let mut session = detector.session();
+/// for machine in [Snapshot::new().with_file("/.dockerenv", ""), Snapshot::new()] {
+///     assert_eq!(session.report(&machine)?, detector.report(&machine)?);
+/// }
+/// # Ok::<(), hostkind::Error>(())
+/// ```
+pub struct Session<'a> {
+    detector: &'a Detector,
+    spare: Option<Instance>,
+}
+
+impl Session<'_> {
+    /// Every signal and every tag.
+    pub fn report(&mut self, probes: &dyn Probes) -> Result<Report, Error> {
+        let Detector { guest, policy } = self.detector;
+        match &policy.kind {
+            Kind::Signals(selection) => {
+                let answer = guest.call_reusing(
+                    &mut self.spare,
+                    probes,
+                    policy.grant(),
+                    |guest, store| {
+                        guest.call_evaluate(store, selection)?.map_err(wasmtime::Error::msg)
+                    },
+                )?;
+                Ok(bindings::report(answer.value, answer.warnings))
+            }
+            #[cfg(feature = "policy-components")]
+            Kind::Component { stranger, .. } => {
+                stranger.report(probes, policy.grant(), self.detector.tags(probes)?)
             }
         }
     }

@@ -29,7 +29,8 @@ use wasmtime::AsContextMut;
 use wasmtime::component::Instance;
 
 use crate::sandbox::bindings;
-pub use crate::sandbox::gate::{Gate, add_to_linker};
+pub use crate::sandbox::gate::Gate;
+pub use crate::sandbox::link::add_to_linker;
 use crate::{Error, Place, Policy, Probes, Report};
 
 /// The component of the `detector` world. It imports the probes and nothing else.

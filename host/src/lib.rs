@@ -66,7 +66,7 @@ mod snapshot;
 pub use capture::Capture;
 pub use case::{Case, Mismatch};
 pub use catalog::{Question, known_tags};
-pub use detector::Detector;
+pub use detector::{Detector, Session};
 pub use error::{Error, Limit, Place};
 pub use grant::Grant;
 pub use policy::Policy;

@@ -16,8 +16,24 @@ pub fn separator(text: &str) -> char {
 }
 
 /// Whether the pattern matches the whole text.
+#[inline(always)]
 pub fn matches(pattern: &str, text: &str) -> bool {
-    locate(pattern, text, &mut |_| {})
+    // Most attempts fail on a byte at either end.
+    let differs = |wanted: Option<&u8>, byte: Option<&u8>| {
+        wanted.is_some_and(|&wanted| {
+            wanted != b'*' && wanted != b'#' && byte.is_none_or(|byte| fold(*byte) != fold(wanted))
+        })
+    };
+    let (wanted, bytes) = (pattern.as_bytes(), text.as_bytes());
+    !differs(wanted.first(), bytes.first())
+        && !differs(wanted.last(), bytes.last())
+        && locate(pattern, text, &mut |_| {})
+}
+
+/// Equal for both cases of a letter, and for some other pairs: good only for ruling out.
+#[inline(always)]
+fn fold(byte: u8) -> u8 {
+    byte | 0x20
 }
 
 /// Like [`matches`], and passes on where each piece between stars lies in the text.
@@ -45,6 +61,7 @@ pub fn locate(pattern: &str, text: &str, found: &mut dyn FnMut(Range<usize>)) ->
 }
 
 /// Where a piece ends if it starts at `at`.
+#[inline(always)]
 fn end_of(piece: &[u8], text: &[u8], mut at: usize) -> Option<usize> {
     for wanted in piece {
         let length = if *wanted == b'#' {
@@ -61,19 +78,42 @@ fn end_of(piece: &[u8], text: &[u8], mut at: usize) -> Option<usize> {
 }
 
 fn first_place(piece: &[u8], text: &[u8], mut start: usize) -> Option<Range<usize>> {
-    loop {
-        // Skips ahead cheaply: setting bit 5 folds letter case, and `end_of` rejects the rest.
-        if let Some(first) = piece.first().filter(|&&first| first != b'#') {
-            start += text[start..].iter().position(|byte| byte | 0x20 == first | 0x20)?;
-        }
+    // Each byte of a piece takes at least one of the text.
+    let last_start = text.len().checked_sub(piece.len())?;
+    while start <= last_start {
+        start += hopeless_starts(piece, &text[start..]);
         if let Some(end) = end_of(piece, text, start) {
             return Some(start..end);
         }
-        if start == text.len() {
-            return None;
-        }
         start += 1;
     }
+    None
+}
+
+/// How many places at the start of the text lack the piece's first two bytes. It tries eight
+/// at once, and may count too few.
+#[inline(always)]
+fn hopeless_starts(piece: &[u8], text: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 0xff;
+    let [first, second, ..] = *piece else { return 0 };
+    let mut skipped = 0;
+    while first != b'#'
+        && second != b'#'
+        && let Some(window) = text[skipped..].first_chunk::<9>()
+    {
+        let ([firsts @ .., _], [_, seconds @ ..]) = (*window, *window);
+        let differences = |bytes, wanted| {
+            (u64::from_le_bytes(bytes) | (ONES * 0x20)) ^ (ONES * u64::from(fold(wanted)))
+        };
+        let misses = differences(firsts, first) | differences(seconds, second);
+        // The lowest set bit is in the first byte of `misses` that is zero.
+        let hits = misses.wrapping_sub(ONES) & !misses & (ONES * 0x80);
+        if hits != 0 {
+            return skipped + hits.trailing_zeros() as usize / 8;
+        }
+        skipped += 8;
+    }
+    skipped
 }
 
 /// Matches backwards, so that the time does not depend on the text's length.
@@ -114,6 +154,19 @@ mod tests {
         assert!(matches("a*b*c", "a-é-b-b-c"));
         assert!(!matches("ab*ba", "aba"));
         assert!(!matches("*b*a*", "ab"));
+    }
+
+    #[test]
+    fn a_piece_is_found_at_every_offset_of_a_long_text() {
+        for offset in 0..40 {
+            let text = format!(
+                "{}/KUBEPODS/{}",
+                "/k/ku\u{f}".repeat(8).split_at(offset).0,
+                "x".repeat(offset % 11)
+            );
+            assert!(matches("*/kubepods/*", &text), "{text}");
+            assert!(!matches("*/kubepodz/*", &text), "{text}");
+        }
     }
 
     #[test]

@@ -67,7 +67,7 @@ impl<'a> Wasi<'a> {
             ));
         };
         act(folder, relative).map_err(|error| match error {
-            ErrorCode::NoEntry | ErrorCode::NotDirectory | ErrorCode::Loop => Failure::Absent,
+            ErrorCode::NoEntry | ErrorCode::NotDirectory => Failure::Absent,
             ErrorCode::NotPermitted => self.unavailable(subject, path, "a symbolic link on the way is absolute or leaves the preopened folder; preopen its target under the link's name"),
             _ => Failure::Failed,
         })
@@ -75,7 +75,7 @@ impl<'a> Wasi<'a> {
 }
 
 impl Probes for Wasi<'_> {
-    fn variables(&self, names: &[&str]) -> Vec<Result<String, Failure>> {
+    fn variables(&self, names: &[&str]) -> Vec<(usize, Result<String, Failure>)> {
         if self.variables.is_empty() {
             // They still read as unset, as they do for the Rust host under `env -i`.
             self.unavailable(
@@ -85,14 +85,14 @@ impl Probes for Wasi<'_> {
             );
         }
         let any_case = self.options.os.as_deref() == Some("windows");
-        let value = |name: &&str| {
-            let found = self
-                .variables
+        let answer = |(index, name): (usize, &&str)| {
+            let is_named = |key: &str| key == *name || any_case && key.eq_ignore_ascii_case(name);
+            self.variables
                 .iter()
-                .find(|(key, _)| key == name || any_case && key.eq_ignore_ascii_case(name));
-            found.map(|(_, value)| value.clone()).ok_or(Failure::Absent)
+                .find(|(key, _)| is_named(key))
+                .map(|(_, value)| (index, Ok(value.clone())))
         };
-        names.iter().map(value).collect()
+        names.iter().enumerate().filter_map(answer).collect()
     }
 
     fn exists(&self, path: &str) -> Result<bool, Failure> {

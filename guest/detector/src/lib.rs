@@ -55,8 +55,14 @@ impl wit::Guest for Detector {
 struct Imports;
 
 impl Probes for Imports {
-    fn variables(&self, names: &[&str]) -> Vec<Result<String, Failure>> {
-        probes::variables(names).into_iter().map(|value| Ok(value?)).collect()
+    fn variables(&self, names: &[&str]) -> Vec<(usize, Result<String, Failure>)> {
+        let mut answers = Vec::new();
+        for (index, answer) in probes::variables(names).into_iter().enumerate() {
+            if !matches!(answer, Err(probes::Failure::Absent)) {
+                answers.push((index, answer.map_err(Failure::from)));
+            }
+        }
+        answers
     }
 
     fn exists(&self, path: &str) -> Result<bool, Failure> {

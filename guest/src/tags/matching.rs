@@ -1,5 +1,6 @@
 //! Runs the tables against a machine.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::test::{Link, MOUNTS, NO_TAG, OFF, OWN_MOUNTS, Patterns, Test};
@@ -7,21 +8,20 @@ use super::variables::VARIABLES;
 use super::{CATEGORIES, Tag, describe, insert_sorted};
 use crate::facts::{Facts, Kind};
 use crate::pattern;
+use crate::table::Table;
 
 /// A machine's tags, sorted. A fact that cannot be had counts as absent.
 pub fn find(facts: &mut Facts) -> Vec<Tag> {
-    let values = facts.probes.variables(&VARIABLES);
-    let variables = VARIABLES
-        .iter()
-        .zip(values)
-        .filter_map(|(name, value)| Some((*name, value.ok().filter(|value| !value.is_empty())?)));
-    let mut search = Search {
-        facts,
-        variables: variables.collect(),
-        mounts: None,
-        tags: Vec::new(),
-        clues: Vec::new(),
-    };
+    let mut variables = Table::new();
+    for (index, value) in facts.probes.variables(&VARIABLES) {
+        if let Ok(value) = value
+            && !value.is_empty()
+        {
+            variables.insert(VARIABLES[index].into(), value);
+        }
+    }
+    let mut search =
+        Search { facts, variables, lines: Table::new(), tags: Vec::new(), clues: Vec::new() };
     for category in CATEGORIES {
         for (name, test) in category.rows {
             if !search.holds(test) {
@@ -36,11 +36,14 @@ pub fn find(facts: &mut Facts) -> Vec<Tag> {
     search.tags
 }
 
+/// A file's lines, trimmed, without the empty ones.
+type Lines = Rc<[String]>;
+
 struct Search<'f, 'a> {
     facts: &'f mut Facts<'a>,
-    /// Those that are set: a handful, so a list is quickest.
-    variables: Vec<(&'static str, String)>,
-    mounts: Option<Vec<String>>,
+    /// Those that are set and not empty.
+    variables: Table<'static, String>,
+    lines: Table<'static, Lines>,
     tags: Vec<Tag>,
     /// The simple tests that held in this row, each with the pattern that matched.
     clues: Vec<(&'static Test, &'static str)>,
@@ -59,13 +62,26 @@ impl Search<'_, '_> {
         self.clues.clear();
     }
 
+    /// Most tests ask for a variable that is not set, and that answer is worth no call.
+    #[inline(always)]
     fn holds(&mut self, test: &'static Test) -> bool {
+        match *test {
+            Test::Set(name) | Test::Flag(name) | Test::Env(name, _)
+                if self.variables.get(name).is_none() =>
+            {
+                false
+            }
+            _ => self.evaluate(test),
+        }
+    }
+
+    fn evaluate(&mut self, test: &'static Test) -> bool {
         let earlier = self.clues.len();
         let holds = match *test {
             Test::All(tests) => tests.iter().all(|test| self.holds(test)),
             Test::Any(tests) => tests.iter().any(|test| self.holds(test)),
-            Test::Not(test) => !self.holds(test),
-            Test::Named(_, test) => self.holds(test),
+            Test::Not(test) => !self.evaluate(test),
+            Test::Named(_, test) => self.evaluate(test),
             _ => self.clue(test).map(|pattern| self.clues.push((test, pattern))).is_some(),
         };
         if !holds {
@@ -77,15 +93,15 @@ impl Search<'_, '_> {
     /// The pattern that makes a simple test hold; empty for a test without patterns.
     fn clue(&mut self, test: &'static Test) -> Option<&'static str> {
         match *test {
-            Test::Set(name) => self.variable(name).map(|_| ""),
-            Test::Flag(name) => first_match(OFF, self.variable(name)?).is_none().then_some(""),
-            Test::Env(name, patterns) => first_match(patterns, self.variable(name)?),
+            Test::Set(name) => self.variables.get(name).map(|_| ""),
+            Test::Flag(name) => first_match(OFF, self.variables.get(name)?).is_none().then_some(""),
+            Test::Env(name, patterns) => first_match(patterns, self.variables.get(name)?),
             Test::Path(path) => self.facts.text(Kind::Path, path).ok().map(|_| ""),
-            Test::File(path, patterns) => first_match(patterns, &self.file(path)?),
-            Test::Line(path, patterns) => first_in_lines(patterns, &self.file(path)?),
-            Test::Mount(patterns) => {
-                self.mounts().iter().find_map(|line| first_match(patterns, line))
+            Test::File(path, patterns) => {
+                first_match(patterns, &self.facts.text(Kind::File, path).ok()?)
             }
+            Test::Line(path, patterns) => first_in_lines(patterns, &self.lines(path.into())),
+            Test::Mount(patterns) => first_in_lines(patterns, &self.lines(MOUNTS.into())),
             Test::Linked(link, patterns) => self.follow(link, patterns),
             Test::System(name, patterns) => {
                 first_match(patterns, &self.facts.text(Kind::System, name).ok()?)
@@ -97,33 +113,33 @@ impl Search<'_, '_> {
         }
     }
 
-    fn variable(&self, name: &str) -> Option<&str> {
-        self.variables.iter().find(|set| set.0 == name).map(|set| set.1.as_str())
-    }
-
-    fn file(&mut self, path: &'static str) -> Option<Rc<String>> {
-        self.facts.text(Kind::File, path).ok()
-    }
-
-    /// Filtered once, since a container host's list runs to megabytes.
-    fn mounts(&mut self) -> &[String] {
-        self.mounts.get_or_insert_with(|| {
-            let all = self.facts.probes.read(MOUNTS).unwrap_or_default();
-            let own = pattern::lines(&all).filter(|line| first_match(OWN_MOUNTS, line).is_some());
-            own.map(str::to_owned).collect()
-        })
+    fn lines(&mut self, path: Cow<'static, str>) -> Lines {
+        if let Some(lines) = self.lines.get(&path) {
+            return lines.clone();
+        }
+        let text = self.facts.text(Kind::File, path.clone()).unwrap_or_default();
+        // Sifted once, since a container host's list of mounts runs to megabytes.
+        let is_mounts = path == MOUNTS;
+        let wanted = |line: &&str| {
+            !line.is_empty() && (!is_mounts || first_match(OWN_MOUNTS, line).is_some())
+        };
+        let lines: Lines = pattern::lines(&text).filter(wanted).map(String::from).collect();
+        self.lines.insert(path, lines.clone());
+        lines
     }
 
     fn follow(&mut self, link: &Link, patterns: Patterns) -> Option<&'static str> {
-        let mut number =
-            link.from.iter().find_map(|(path, line)| number_in(&self.file(path)?, line))?;
+        let mut number = link
+            .from
+            .iter()
+            .find_map(|(path, line)| number_in(&self.lines((*path).into()), line))?;
         let (before, after) = link.path.split_once('#')?;
         for _ in 0..link.hops {
-            let text = self.facts.text(Kind::File, [before, &number, after].concat()).ok()?;
-            if let Some(pattern) = first_in_lines(patterns, &text) {
+            let lines = self.lines([before, &number, after].concat().into());
+            if let Some(pattern) = first_in_lines(patterns, &lines) {
                 return Some(pattern);
             }
-            number = number_in(&text, link.from.first()?.1)?;
+            number = number_in(&lines, link.from.first()?.1)?;
         }
         None
     }
@@ -134,15 +150,19 @@ fn first_match(patterns: Patterns, text: &str) -> Option<&'static str> {
     patterns.iter().copied().find(|pattern| pattern::matches(pattern, text))
 }
 
-fn first_in_lines(patterns: Patterns, text: &str) -> Option<&'static str> {
-    let mut lines = pattern::lines(text).filter(|line| !line.is_empty());
-    lines.find_map(|line| first_match(patterns, line))
+fn first_in_lines(patterns: Patterns, lines: &[String]) -> Option<&'static str> {
+    // Most files are absent.
+    lines.first()?;
+    patterns
+        .iter()
+        .copied()
+        .find(|pattern| lines.iter().any(|line| pattern::matches(pattern, line)))
 }
 
 /// The digits that the `#` of a pattern, which spells out no others, finds in the first line
 /// that matches. The kernel writes 0 for no process and `u32::MAX` for no session.
-fn number_in(text: &str, line_pattern: &str) -> Option<String> {
-    let line = pattern::lines(text).find(|line| pattern::matches(line_pattern, line))?;
+fn number_in(lines: &[String], line_pattern: &str) -> Option<String> {
+    let line = lines.iter().find(|line| pattern::matches(line_pattern, line))?;
     let mut digits = String::new();
     pattern::locate(line_pattern, line, &mut |piece| {
         digits.extend(line[piece].chars().filter(char::is_ascii_digit));

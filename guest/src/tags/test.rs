@@ -48,8 +48,7 @@ pub const OFF: Patterns = &["false", "0", "no", "off"];
 pub const MOUNTS: &str = "/proc/self/mountinfo";
 
 /// The mounts at `/` and `/etc/hosts`. A container host lists its containers' mounts too, and
-/// those say nothing about this process. The options after a mount point begin `rw` or `ro`.
-/// <https://man7.org/linux/man-pages/man5/proc_pid_mountinfo.5.html>
+/// those say nothing about this process. The options after a mount point begin `rw` or `ro`: see proc(5).
 pub const OWN_MOUNTS: Patterns = &["* / r* - *", "* /etc/hosts r* - *"];
 
 /// A tag's name within its category, and what gives it away. A name may have several rows.

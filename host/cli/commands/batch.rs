@@ -103,10 +103,14 @@ fn deal(
 }
 
 fn judge(detector: &Detector, forced: Option<Override>, chunk: &[SnapshotLine]) -> Result<Results> {
-    let mut results = Results::default();
+    let (mut results, mut session) = (Results::default(), detector.session());
     for line in chunk {
         results.input_bytes += line.size() as u64;
-        match line.parse().and_then(|snapshot| options::report(detector, forced, &snapshot)) {
+        let report = line.parse().and_then(|snapshot| match forced {
+            Some(forced) => detector.report_override(forced.verdict, &snapshot),
+            None => session.report(&snapshot),
+        });
+        match report {
             Ok(report) => output::json_line(&mut results.lines, &report)?,
             Err(error) => {
                 results.any_bad = true;

@@ -3,7 +3,6 @@
 use std::io::{IsTerminal, stdout};
 
 use anyhow::{Context, Result, bail};
-use clap::CommandFactory;
 use hostkind::{Detector, embed, schema};
 
 use crate::arguments::{Arguments, BundledPolicy, Part, Schema};
@@ -43,6 +42,6 @@ pub fn component(part: Part) -> Result<()> {
 pub fn completions(shell: clap_complete::Shell) -> Result<()> {
     // Generated in memory, since the generator panics if a write fails.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "hostkind", &mut script);
+    clap_complete::generate(shell, &mut Arguments::grammar(), "hostkind", &mut script);
     print(script).map(drop)
 }

@@ -8,11 +8,24 @@ mod table;
 mod test;
 
 use anyhow::{Result, bail};
+use hostkind::Error;
 
 use crate::Outcome;
 use crate::arguments::{Arguments, Command};
+use crate::options::Options;
 
 pub fn run(Arguments { command, options }: Arguments) -> Result<Outcome> {
+    dispatch(command, &options).map_err(|error| {
+        match (error.downcast_ref(), options.chosen_policy()) {
+            (Some(Error::Stopped(_) | Error::Guest { .. }), Some((policy, _))) => {
+                error.context(policy.display().to_string())
+            }
+            _ => error,
+        }
+    })
+}
+
+fn dispatch(command: Option<Command>, options: &Options) -> Result<Outcome> {
     let inputs = match &command {
         Some(Command::Batch { file }) => std::slice::from_ref(file),
         Some(Command::Test(test)) => &test.paths,
@@ -23,15 +36,15 @@ pub fn run(Arguments { command, options }: Arguments) -> Result<Outcome> {
         bail!("--snapshot does not go with `batch` or `test`, whose files hold their snapshots");
     }
     match command {
-        Some(Command::Is { what }) => return machine::is(&what, &options),
-        Some(Command::Batch { file }) => return batch::run(&file, &options),
-        Some(Command::Test(test)) => return test::run(&test, &options),
-        None | Some(Command::Explain) if options.json => machine::json(&options),
-        None => machine::verdict(&options),
-        Some(Command::Explain) => explain::run(&options),
-        Some(Command::Tags { all }) => machine::tags(all, &options),
-        Some(Command::Export) => machine::export(&options),
-        Some(Command::Capture) => machine::capture(&options),
+        Some(Command::Is { what }) => return machine::is(&what, options),
+        Some(Command::Batch { file }) => return batch::run(&file, options),
+        Some(Command::Test(test)) => return test::run(&test, options),
+        None | Some(Command::Explain) if options.json => machine::json(options),
+        None => machine::verdict(options),
+        Some(Command::Explain) => explain::run(options),
+        Some(Command::Tags { all }) => machine::tags(all, options),
+        Some(Command::Export) => machine::export(options),
+        Some(Command::Capture) => machine::capture(options),
         Some(Command::Policy { name }) => bundled::policy(name),
         Some(Command::Schema { format }) => bundled::schema(format),
         Some(Command::Component { part }) => bundled::component(part),

@@ -2,14 +2,10 @@
 
 use crate::{Report, Signal, Source, Tag, Verdict, Warning};
 
-wasmtime::component::bindgen!({
-    path: "wit",
-    world: "detector",
-    imports: { default: trappable },
-});
+wasmtime::component::bindgen!({ path: "wit", world: "detector" });
 
-pub(crate) use exports::hostkind::detect::detection as wit;
-pub(crate) use hostkind::detect::probes;
+pub(crate) use self::exports::hostkind::detect::detection as wit;
+pub(crate) use self::hostkind::detect::probes;
 
 impl From<wit::Verdict> for Verdict {
     fn from(verdict: wit::Verdict) -> Self {

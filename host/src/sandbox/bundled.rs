@@ -1,21 +1,27 @@
-//! The bundled detector, precompiled by the build script.
+//! Calls into the bundled detector.
 
 use std::ptr::NonNull;
 
-use wasmtime::component::{Component, Linker};
-use wasmtime::{Engine, Store};
+use wasmtime::Store;
+use wasmtime::component::Linker;
 
-use super::bindings::{DetectorPre, wit};
-use super::config;
-use super::gate::{self, Gate};
+use super::bindings::{Detector, DetectorPre, wit};
+use super::gate::Gate;
 use super::limiter::Limiter;
+use super::{image, link};
 use crate::{Answer, Error, Failure, Grant, Output, Probes, limits};
-
-static PRECOMPILED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/detector.cwasm"));
 
 #[derive(Clone)]
 pub(crate) struct Bundled {
     pre: DetectorPre<State>,
+}
+
+/// A guest's memory never shrinks, so an instance that grew past this is not kept.
+const SPARE_BYTES: usize = 4 << 20;
+
+pub(crate) struct Instance {
+    store: Store<State>,
+    detector: Detector,
 }
 
 pub(crate) struct State {
@@ -29,15 +35,10 @@ impl Bundled {
     }
 
     fn link() -> wasmtime::Result<Self> {
-        let mut config = config::bundled();
-        #[cfg(feature = "policy-components")]
-        config.enable_compiler(false);
-        let engine = Engine::new(&config)?;
-        // SAFETY: these are the bytes that this crate's build script made with the same wasmtime.
-        let component = unsafe { Component::deserialize(&engine, PRECOMPILED) }?;
-        let mut linker = Linker::new(&engine);
-        gate::add_to_linker(&mut linker, |state: &mut State| &mut state.gate)?;
-        Ok(Self { pre: DetectorPre::new(linker.instantiate_pre(&component)?)? })
+        let component = image::component()?;
+        let mut linker = Linker::new(component.engine());
+        link::add_to_linker(&mut linker, |state: &mut State| &mut state.gate)?;
+        Ok(Self { pre: DetectorPre::new(linker.instantiate_pre(component)?)? })
     }
 
     /// Makes one call in a fresh store.
@@ -47,24 +48,56 @@ impl Bundled {
         grant: &Grant,
         call: impl FnOnce(&wit::Guest, &mut Store<State>) -> wasmtime::Result<T>,
     ) -> Result<Answer<T>, Error> {
+        self.call_reusing(&mut None, probes, grant, call)
+    }
+
+    /// Makes one call in the spare instance, or in a new one. It becomes the spare again
+    /// unless the call failed or made it large.
+    pub(crate) fn call_reusing<T>(
+        &self,
+        spare: &mut Option<Instance>,
+        probes: &dyn Probes,
+        grant: &Grant,
+        call: impl FnOnce(&wit::Guest, &mut Store<State>) -> wasmtime::Result<T>,
+    ) -> Result<Answer<T>, Error> {
+        let Instance { mut store, detector } =
+            spare.take().map_or_else(|| self.instantiate(grant), Ok)?;
+        store.set_fuel(limits::DETECTOR_FUEL).map_err(Error::engine)?;
         // SAFETY: this only erases the borrow's lifetime, since a store's data must be 'static.
-        // The pointer lives in `store` alone, which is dropped before the borrow ends.
-        let lent = Lent(unsafe {
+        // The pointer lives in `store` alone, which on every path out of this function is
+        // either dropped or rid of it.
+        let lent = unsafe {
             std::mem::transmute::<NonNull<dyn Probes + '_>, NonNull<dyn Probes>>(NonNull::from(
                 probes,
             ))
-        });
-        let state = State {
-            gate: Gate::trusting(lent, grant.clone()),
-            limiter: Limiter::new(limits::DETECTOR_MEMORY_BYTES),
         };
+        store.data_mut().gate = Gate::trusting(Lent(lent), grant.clone());
+        let value = call(detector.hostkind_detect_detection(), &mut store).map_err(Error::guest)?;
+        let warnings =
+            std::mem::replace(&mut store.data_mut().gate, idle_gate(grant)).take_warnings();
+        if limits::DETECTOR_MEMORY_BYTES - store.data().limiter.bytes_left <= SPARE_BYTES {
+            *spare = Some(Instance { store, detector });
+        }
+        Ok(Answer { value, warnings })
+    }
+
+    fn instantiate(&self, grant: &Grant) -> Result<Instance, Error> {
+        let state =
+            State { gate: idle_gate(grant), limiter: Limiter::new(limits::DETECTOR_MEMORY_BYTES) };
         let mut store = Store::new(self.pre.engine(), state);
         store.limiter(|state| &mut state.limiter);
         store.set_fuel(limits::DETECTOR_FUEL).map_err(Error::engine)?;
         let detector = self.pre.instantiate(&mut store).map_err(Error::guest)?;
-        let value = call(detector.hostkind_detect_detection(), &mut store).map_err(Error::guest)?;
-        Ok(Answer { value, warnings: store.data_mut().gate.take_warnings() })
+        Ok(Instance { store, detector })
     }
+}
+
+/// Between calls there are no facts.
+fn idle_gate(grant: &Grant) -> Gate<Lent> {
+    struct Nothing;
+    impl Probes for Nothing {}
+    static NOTHING: Nothing = Nothing;
+    Gate::trusting(Lent(NonNull::from(&NOTHING as &dyn Probes)), grant.clone())
 }
 
 /// The caller's probes, for the length of one [`Bundled::call`].
@@ -72,7 +105,7 @@ struct Lent(NonNull<dyn Probes>);
 
 impl Lent {
     fn get(&self) -> &dyn Probes {
-        // SAFETY: `Bundled::call` makes the only `Lent`, from a borrow that outlives it.
+        // SAFETY: a `Lent` is of a static, or of a borrow that `call_reusing` holds for longer.
         unsafe { self.0.as_ref() }
     }
 }

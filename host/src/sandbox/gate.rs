@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use wasmtime::component::{HasSelf, Linker};
-
 use super::bindings::probes;
 use crate::needs::Extent;
 use crate::probes::{Probe, Subject};
@@ -19,18 +17,6 @@ pub struct Gate<P> {
     probes_left: usize,
     warnings: Vec<Warning>,
     warned: BTreeSet<String>,
-}
-
-/// Defines the `hostkind:detect/probes` interface in a linker, answered by the store's [`Gate`].
-///
-/// # Errors
-///
-/// If the linker already defines the interface.
-pub fn add_to_linker<T: 'static, P: Probes + 'static>(
-    linker: &mut Linker<T>,
-    gate: fn(&mut T) -> &mut Gate<P>,
-) -> wasmtime::Result<()> {
-    probes::add_to_linker::<T, HasSelf<Gate<P>>>(linker, gate)
 }
 
 impl<P: Probes> Gate<P> {
@@ -98,46 +84,39 @@ impl<P: Probes> Gate<P> {
 
 type Reply<T> = wasmtime::Result<Result<T, probes::Failure>>;
 
-impl<P: Probes> probes::Host for Gate<P> {
-    fn variables(
-        &mut self,
-        names: Vec<String>,
-    ) -> wasmtime::Result<Vec<Result<String, probes::Failure>>> {
-        let mut values = Vec::with_capacity(names.len());
-        for name in &names {
-            let probe = Probe::Named(Subject::Env, name);
-            values.push(self.pass(probe, |probes| probes.variable(name), |text| Some(text))?);
-        }
-        Ok(values)
-    }
-
-    fn exists(&mut self, path: String) -> Reply<bool> {
-        let answer =
-            self.pass(Probe::Named(Subject::Path, &path), |probes| probes.exists(&path), |_| None)?;
-        Ok(if answer == Err(probes::Failure::Absent) { Ok(false) } else { answer })
-    }
-
-    fn read(&mut self, path: String) -> Reply<String> {
+/// The WIT's `probes`. An `Err` traps the guest.
+impl<P: Probes> Gate<P> {
+    pub(super) fn variable(&mut self, name: &str) -> Reply<String> {
         self.pass(
-            Probe::Named(Subject::File, &path),
-            |probes| probes.read(&path),
+            Probe::Named(Subject::Env, name),
+            |probes| probes.variable(name),
             |text| Some(text),
         )
     }
 
-    fn run(&mut self, words: Vec<String>) -> Reply<probes::Output> {
+    pub(super) fn exists(&mut self, path: &str) -> Reply<bool> {
+        let answer =
+            self.pass(Probe::Named(Subject::Path, path), |probes| probes.exists(path), |_| None)?;
+        Ok(if answer == Err(probes::Failure::Absent) { Ok(false) } else { answer })
+    }
+
+    pub(super) fn read(&mut self, path: &str) -> Reply<String> {
+        self.pass(Probe::Named(Subject::File, path), |probes| probes.read(path), |text| Some(text))
+    }
+
+    pub(super) fn run(&mut self, words: &[String]) -> Reply<probes::Output> {
         let answer = self.pass(
-            Probe::Command(&words),
-            |probes| probes.run(&words),
+            Probe::Command(words),
+            |probes| probes.run(words),
             |output| Some(&mut output.stdout),
         )?;
         Ok(answer.map(|output| probes::Output { exit: output.exit, stdout: output.stdout }))
     }
 
-    fn system(&mut self, name: String) -> Reply<String> {
+    pub(super) fn system(&mut self, name: &str) -> Reply<String> {
         self.pass(
-            Probe::Named(Subject::System, &name),
-            |probes| probes.system(&name),
+            Probe::Named(Subject::System, name),
+            |probes| probes.system(name),
             |text| Some(text),
         )
     }

@@ -6,7 +6,7 @@ use crate::{Limit, limits};
 
 /// Counts over all of a store's memories and tables; wasmtime's own limits are for each one.
 pub(crate) struct Limiter {
-    bytes_left: usize,
+    pub(super) bytes_left: usize,
     elements_left: usize,
 }
 

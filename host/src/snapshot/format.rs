@@ -122,10 +122,12 @@ fn version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D:
 fn os<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
     let Some(os) = Option::<String>::deserialize(deserializer)? else { return Ok(None) };
     let os = os.trim().to_ascii_lowercase();
+    let common = ["linux", "macos", "windows", "android"];
     let meant = match os.as_str() {
+        known if common.contains(&known) => None,
         "darwin" | "mac" | "osx" | "macosx" => Some("macos"),
         "win" | "win32" | "win64" | "nt" | "windows_nt" => Some("windows"),
-        other => ["linux", "macos", "windows", "android"]
+        other => common
             .into_iter()
             .find(|name| other.len() < 16 && strsim::damerau_levenshtein(name, other) == 1),
     };
@@ -143,10 +145,20 @@ impl SnapshotFormat {
         fn table<T>(table: Option<Table<T>>) -> BTreeMap<String, Option<T>> {
             table.map(|table| table.0).unwrap_or_default()
         }
+        let (variables, mut seen) = (table(self.env), BTreeSet::new());
+        if self.os.as_deref() == Some("windows")
+            && let Some(name) =
+                variables.keys().find(|name| !seen.insert(name.to_ascii_uppercase()))
+        {
+            return Err(format!(
+                "duplicate key `{name}` in `env`: Windows takes it for `{}`",
+                name.to_ascii_uppercase()
+            ));
+        }
         let mut snapshot = Snapshot {
             os: self.os.unwrap_or_else(|| Snapshot::new().os),
             recorded: self.recorded.unwrap_or(false),
-            variables: table(self.env),
+            variables: variables.into_iter().collect(),
             files: table(self.files),
             commands: table(self.commands),
             system: table(self.system),
@@ -158,16 +170,6 @@ impl SnapshotFormat {
         }
         if let Some(Object(cpu)) = self.cpu {
             snapshot.system.insert(HYPERVISOR.into(), cpu.hypervisor);
-        }
-        let mut seen = BTreeSet::new();
-        if snapshot.ignores_case()
-            && let Some(name) =
-                snapshot.variables.keys().find(|name| !seen.insert(name.to_ascii_uppercase()))
-        {
-            return Err(format!(
-                "duplicate key `{name}` in `env`: Windows takes it for `{}`",
-                name.to_ascii_uppercase()
-            ));
         }
         Ok(snapshot)
     }
@@ -257,7 +259,7 @@ impl Serialize for Snapshot {
             map.serialize_entry("recorded", &true)?;
         }
         map.serialize_entry("os", &self.os)?;
-        map.serialize_entry("env", &self.variables)?;
+        map.serialize_entry("env", &self.variables.iter().collect::<BTreeMap<_, _>>())?;
         map.serialize_entry("files", &self.files)?;
         map.serialize_entry("commands", &self.commands)?;
         let mut system = self.system.clone();

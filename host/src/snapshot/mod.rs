@@ -30,7 +30,8 @@ pub struct Snapshot {
     os: String,
     /// Whether every fact that was asked for is listed, the absent ones as `None`.
     recorded: bool,
-    variables: BTreeMap<String, Option<String>>,
+    /// Hashed, since each detection looks up hundreds of names.
+    variables: foldhash::HashMap<String, Option<String>>,
     files: BTreeMap<String, Option<FileEntry>>,
     commands: BTreeMap<String, Option<CommandEntry>>,
     system: BTreeMap<String, Option<String>>,
@@ -58,7 +59,7 @@ impl Default for Snapshot {
         Self {
             os: "linux".into(),
             recorded: false,
-            variables: BTreeMap::new(),
+            variables: foldhash::HashMap::default(),
             files: BTreeMap::new(),
             commands: BTreeMap::new(),
             system: BTreeMap::new(),

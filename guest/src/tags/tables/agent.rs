@@ -1,10 +1,11 @@
 //! Coding agents that mark the commands they run. Facts are from
-//! <https://github.com/vercel/detect-agent/blob/main/agents.json> and
-//! <https://github.com/huggingface/huggingface.js/blob/main/packages/tasks/src/agent-harnesses.ts>.
+//! <https://github.com/vercel/detect-agent/blob/HEAD/agents.json> and
+//! <https://github.com/huggingface/huggingface.js/blob/HEAD/packages/tasks/src/agent-harnesses.ts>.
 //!
 //! Markers that a person's own terminal has too are left out: CURSOR_TRACE_ID, REPL_ID, and
 //! settings such as GOOSE_PROVIDER and COPILOT_MODEL.
 
+use super::shared::ON;
 use crate::tags::test::Row;
 use crate::tags::test::Test::*;
 
@@ -19,11 +20,11 @@ pub const ROWS: &[Row] = &[
     ("cline", Any(&[Flag("CLINE_ACTIVE"), Env(NAME, &["cline*"])])),
     ("codex", Any(&[Set("CODEX_SANDBOX"), Set("CODEX_THREAD_ID"), Flag("CODEX_CI"), Flag("CODEX_SANDBOX_NETWORK_DISABLED"), Env(NAME, &["codex*"])])),
     ("cowork", Flag("CLAUDE_CODE_IS_COWORK")),
-    ("crush", Flag("CRUSH")),
+    ("crush", Env("CRUSH", ON)),
     ("cursor", Any(&[Flag("CURSOR_AGENT"), Env("CURSOR_EXTENSION_HOST_ROLE", &["agent-exec"]), Env(NAME, &["cursor*"])])),
     ("devin", Any(&[Path("/opt/.devin"), Env(NAME, &["devin*"])])),
     ("gemini-cli", Any(&[Flag("GEMINI_CLI"), Env(NAME, &["gemini*"])])),
-    // https://github.com/Azure/azure-dev/blob/main/cli/azd/internal/runcontext/agentdetect/detect_env.go
+    // https://github.com/Azure/azure-dev/blob/HEAD/cli/azd/internal/runcontext/agentdetect/detect_env.go
     ("github-copilot", Any(&[Flag("COPILOT_CLI"), Env(NAME, &["github*copilot*"])])),
     ("goose", Any(&[Flag("GOOSE_TERMINAL"), Env(NAME, &["goose*"])])),
     ("grok", Any(&[Env("GROK_AGENT", &["1"]), Set("GROK_PLUGIN_ROOT")])),

@@ -1,7 +1,7 @@
 //! CI services. Names and, unless a row says otherwise, markers are from
-//! <https://github.com/watson/ci-info/blob/master/vendors.json>. A marker counts whatever `CI` says.
+//! <https://github.com/watson/ci-info/blob/HEAD/vendors.json>. A marker counts whatever `CI` says.
 
-use super::shared::{NO_DESKTOP, PLAIN_CONTAINER};
+use super::shared::{NO_DESKTOP, ON, PLAIN_CONTAINER};
 use crate::tags::test::Row;
 use crate::tags::test::Test::{self, *};
 
@@ -49,8 +49,8 @@ pub const ROWS: &[Row] = &[
     ("codemagic", Set("CM_BUILD_ID")),
     ("codeship", Env("CI_NAME", &["codeship"])),
     // Harness and Woodpecker descend from Drone and may set its variables.
-    ("drone", All(&[Flag("DRONE"), Not(&Set("HARNESS_BUILD_ID")), Not(&Env("CI", &["woodpecker"]))])),
-    ("dsari", Flag("DSARI")),
+    ("drone", All(&[Env("DRONE", ON), Not(&Set("HARNESS_BUILD_ID")), Not(&Env("CI", &["woodpecker"]))])),
+    ("dsari", Env("DSARI", ON)),
     ("earthly", Flag("EARTHLY_CI")),
     ("eas", Flag("EAS_BUILD")),
     ("gerrit", weak!("GERRIT_PROJECT")),
@@ -67,28 +67,28 @@ pub const ROWS: &[Row] = &[
     ("hudson", All(&[Set("HUDSON_URL"), Not(&Set("JENKINS_URL")), Any(&[Set("BUILD_ID"), NO_DESKTOP])])),
     ("jenkins", All(&[Set("JENKINS_URL"), Set("BUILD_ID")])),
     ("layerci", Flag("LAYERCI")),
-    ("magnum", Flag("MAGNUM")),
-    // https://github.com/netlify/cli/blob/main/src/commands/dev/dev.ts
+    ("magnum", Env("MAGNUM", ON)),
+    // https://github.com/netlify/cli/blob/HEAD/src/commands/dev/dev.ts
     ("netlify", All(&[Flag("NETLIFY"), Not(&Flag("NETLIFY_LOCAL")), Not(&Flag("NETLIFY_DEV"))])),
     ("nevercode", Flag("NEVERCODE")),
     ("prow", Set("PROW_JOB_ID")),
     ("releasehub", weak!("RELEASE_BUILD_ID")),
     // RENDER is set at run time too.
-    ("render", All(&[Flag("RENDER"), CI])),
+    ("render", All(&[Env("RENDER", ON), CI, NO_DESKTOP])),
     ("sail", Flag("SAILCI")),
     ("screwdriver", Flag("SCREWDRIVER")),
-    ("semaphore", Flag("SEMAPHORE")),
+    ("semaphore", Env("SEMAPHORE", ON)),
     ("sourcehut", Env("CI_NAME", &["sourcehut"])),
-    ("strider", Flag("STRIDER")),
+    ("strider", Env("STRIDER", ON)),
     ("taskcluster", All(&[Set("TASK_ID"), weak!("RUN_ID")])),
     ("teamcity", Set("TEAMCITY_VERSION")),
     ("travis", Flag("TRAVIS")),
-    ("vela", Flag("VELA")),
+    ("vela", Env("VELA", ON)),
     // VERCEL is set at run time too, and `vercel build` sets NOW_BUILDER on a laptop.
-    // https://github.com/vercel/vercel/blob/main/packages/cli/src/commands/build/index.ts
+    // https://github.com/vercel/vercel/blob/HEAD/packages/cli/src/commands/build/index.ts
     ("vercel", All(&[Any(&[Flag("NOW_BUILDER"), All(&[Flag("VERCEL"), CI])]), NO_DESKTOP])),
     ("woodpecker", Env("CI", &["woodpecker"])),
     ("xcode-cloud", Any(&[Set("CI_XCODE_PROJECT"), Flag("CI_XCODE_CLOUD")])),
-    ("xcode-server", Flag("XCS")),
+    ("xcode-server", Env("XCS", ON)),
     ("other", All(&[Any(&[CI, Flag("CONTINUOUS_INTEGRATION")]), Not(&Tagged(&["ci", "agent"])), Not(&AT_A_DESK)])),
 ];

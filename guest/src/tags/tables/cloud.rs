@@ -19,31 +19,31 @@ const NOT_EMULATED: Test = Named("not emulated", &All(&[NO_DESKTOP, Not(&EMULATO
 
 #[rustfmt::skip]
 const EMULATOR: Test = Any(&[
-    // https://github.com/aws/aws-sam-cli/blob/develop/samcli/local/lambdafn/env_vars.py
+    // https://github.com/aws/aws-sam-cli/blob/HEAD/samcli/local/lambdafn/env_vars.py
     Flag("AWS_SAM_LOCAL"),
-    // https://github.com/dherault/serverless-offline/blob/master/src/lambda/LambdaFunction.js
+    // https://github.com/dherault/serverless-offline/blob/HEAD/src/lambda/LambdaFunction.js
     Flag("IS_OFFLINE"),
-    // https://github.com/localstack/localstack/blob/main/localstack-core/localstack/services/lambda_/invocation/execution_environment.py
+    // https://github.com/localstack/localstack/blob/HEAD/localstack-core/localstack/services/lambda_/invocation/execution_environment.py
     Set("LOCALSTACK_HOSTNAME"),
-    // https://github.com/firebase/firebase-tools/blob/main/src/emulator/functionsEmulator.ts
+    // https://github.com/firebase/firebase-tools/blob/HEAD/src/emulator/functionsEmulator.ts
     Flag("FUNCTIONS_EMULATOR"),
-    // https://github.com/golang/appengine/blob/master/v2/internal/identity.go
+    // https://github.com/golang/appengine/blob/HEAD/v2/internal/identity.go
     Env("GAE_ENV", &["localdev"]),
-    // https://github.com/Azure/azure-functions-core-tools/blob/main/src/Cli/func/Program.cs
+    // https://github.com/Azure/azure-functions-core-tools/blob/HEAD/src/Cli/func/Program.cs
     Set("FUNCTIONS_CORETOOLS_ENVIRONMENT"),
-    // https://github.com/vercel/vercel/blob/main/packages/cli/src/util/dev/server.ts
+    // https://github.com/vercel/vercel/blob/HEAD/packages/cli/src/util/dev/server.ts
     Env("VERCEL_ENV", &["development"]),
     Env("VERCEL_REGION", &["dev1"]),
-    // https://github.com/netlify/cli/blob/main/src/commands/dev/dev.ts
+    // https://github.com/netlify/cli/blob/HEAD/src/commands/dev/dev.ts
     Flag("NETLIFY_DEV"),
 ]);
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
-    // Firmware. Unless a row says otherwise: https://github.com/canonical/cloud-init/blob/main/tools/ds-identify
+    // Firmware. Unless a row says otherwise: https://github.com/canonical/cloud-init/blob/HEAD/tools/ds-identify
     // Whole strings only, since the same firms also build laptops and appliances.
     ("alibaba", Any(&[File(PRODUCT_NAME, &["Alibaba Cloud ECS"]), File(SYS_VENDOR, &["Alibaba Cloud"])])),
-    // https://docs.aws.amazon.com/AWSEC2/latest/UserGuide/identify_ec2_instances.html
+    // The vendor is from https://github.com/systemd/systemd/blob/HEAD/src/basic/virt.c
     ("aws", Any(&[File(SYS_VENDOR, &["Amazon EC2"]), File(BIOS_VENDOR, &["Amazon EC2"]), File(ASSET_TAG, &["Amazon EC2"])])),
     ("aws", Any(&[File(BIOS_VERSION, &["*.amazon"]), File(PRODUCT_VERSION, &["*.amazon"]), File(XEN_UUID, &["ec2*"])])),
     ("azure", File(ASSET_TAG, &["7783-7084-3265-9085-8269-3286-77"])),
@@ -77,67 +77,72 @@ pub const ROWS: &[Row] = &[
     ("zstack", File(ASSET_TAG, &["*.zstack.io"])),
 
     // Lambda, ECS, Fargate and Beanstalk. Amazon Q puts its own name in AWS_EXECUTION_ENV on a laptop.
-    // https://github.com/open-telemetry/opentelemetry-js-contrib/tree/main/packages/resource-detector-aws
+    // https://github.com/open-telemetry/opentelemetry-js-contrib/tree/HEAD/packages/resource-detector-aws
     ("aws", hosted!(Set("AWS_LAMBDA_FUNCTION_NAME"), Env("AWS_EXECUTION_ENV", &["AWS_*"]), Set("ECS_CONTAINER_METADATA_URI_V4"), Set("ECS_CONTAINER_METADATA_URI"), Path("/var/elasticbeanstalk"))),
     // Batch, CodeBuild, CloudShell, and EKS pods that have an identity.
-    // https://github.com/awsdocs/aws-batch-user-guide/blob/master/doc_source/job_env_vars.md
-    // https://github.com/aws/amazon-eks-pod-identity-webhook/blob/master/main.go
+    // https://github.com/awsdocs/aws-batch-user-guide/blob/HEAD/doc_source/job_env_vars.md
+    // https://github.com/aws/amazon-eks-pod-identity-webhook/blob/HEAD/main.go
     ("aws", hosted!(Set("AWS_BATCH_JOB_ID"), Set("CODEBUILD_BUILD_ARN"), AWS_CLOUD_SHELL, All(&[Tagged(&["container:kubernetes"]), Any(&[Path("/var/run/secrets/eks.amazonaws.com"), Path("/var/run/secrets/pods.eks.amazonaws.com")])]))),
+    // SageMaker training and Amplify builds.
+    // https://github.com/aws/sagemaker-training-toolkit/blob/HEAD/src/sagemaker_training/params.py
+    // https://github.com/unjs/std-env/blob/HEAD/src/providers.ts
+    ("aws", hosted!(Set("TRAINING_JOB_NAME"), Set("AWS_APP_ID"))),
     // App Service, Functions, Container Apps and its jobs, Batch, Cloud Shell.
-    // https://github.com/open-telemetry/opentelemetry-js-contrib/tree/main/packages/resource-detector-azure
+    // https://github.com/open-telemetry/opentelemetry-js-contrib/tree/HEAD/packages/resource-detector-azure
     // https://learn.microsoft.com/azure/batch/batch-compute-node-environment-variables
-    ("azure", hosted!(Set("WEBSITE_SITE_NAME"), Set("WEBSITE_INSTANCE_ID"), Set("CONTAINER_APP_REVISION"), Set("CONTAINER_APP_REPLICA_NAME"), Set("CONTAINER_APP_NAME"), Set("CONTAINER_APP_JOB_NAME"), Set("AZ_BATCH_NODE_ID"), AZURE_CLOUD_SHELL)),
-    // Reported: Container Instances and Spring Apps.
-    ("azure", hosted!(Env("Fabric_ApplicationName", &["caas-*"]), Set("ASCSVCRT_SPRING__APPLICATION__NAME"))),
-    // Code Engine. https://github.com/ibm-cloud-docs/codeengine/blob/master/envvar-autoinject.md
+    ("azure", hosted!(Set("WEBSITE_SITE_NAME"), Set("WEBSITE_INSTANCE_ID"), Set("FUNCTIONS_EXTENSION_VERSION"), Set("CONTAINER_APP_REVISION"), Set("CONTAINER_APP_REPLICA_NAME"), Set("CONTAINER_APP_NAME"), Set("CONTAINER_APP_JOB_NAME"), Set("AZ_BATCH_NODE_ID"), AZURE_CLOUD_SHELL)),
+    // Reported: Container Instances, Spring Apps and Machine Learning.
+    ("azure", hosted!(Env("Fabric_ApplicationName", &["caas-*"]), Set("ASCSVCRT_SPRING__APPLICATION__NAME"), Set("AZUREML_RUN_ID"))),
+    // Code Engine. https://github.com/ibm-cloud-docs/codeengine/blob/HEAD/envvar-autoinject.md
     ("ibm", hosted!(Set("CE_DOMAIN"))),
     // Cloud Run, Functions and App Engine. Knative sets K_SERVICE everywhere, Code Engine included.
-    // https://github.com/GoogleCloudPlatform/opentelemetry-operations-go/tree/main/detectors/gcp
+    // https://github.com/GoogleCloudPlatform/opentelemetry-operations-go/tree/HEAD/detectors/gcp
     ("gcp", hosted!(All(&[Set("K_SERVICE"), Not(&Tagged(&["container:kubernetes", "cloud:ibm"]))]), Set("CLOUD_RUN_JOB"), Set("CLOUD_RUN_WORKER_POOL"), Set("GAE_SERVICE"), Env("GAE_ENV", &["standard"]))),
-    // Cloud Shell, Workstations and Vertex notebooks.
-    // https://github.com/firebase/firebase-tools/blob/main/src/utils.ts
-    // https://github.com/googleapis/python-aiplatform/blob/main/google/cloud/aiplatform/initializer.py
-    ("gcp", hosted!(Flag("GOOGLE_CLOUD_SHELL"), Flag("GOOGLE_CLOUD_WORKSTATIONS"), Set("VERTEX_PRODUCT"))),
-    // Function Compute. https://github.com/devsapp/goutils/blob/main/fc/env.go
+    // Cloud Shell, Workstations and Vertex AI.
+    // https://github.com/firebase/firebase-tools/blob/HEAD/src/utils.ts
+    // https://github.com/googleapis/python-aiplatform/tree/HEAD/google/cloud/aiplatform
+    ("gcp", hosted!(Flag("GOOGLE_CLOUD_SHELL"), Flag("GOOGLE_CLOUD_WORKSTATIONS"), Set("VERTEX_PRODUCT"), Set("CLOUD_ML_JOB_ID"))),
+    ("gcp", All(&[Flag("CLOUD_SHELL"), Not(&Tagged(&["cloud"]))])),
+    // Function Compute. https://github.com/devsapp/goutils/blob/HEAD/fc/env.go
     ("alibaba", hosted!(Set("FC_FUNCTION_NAME"))),
-    // Functions, whose ids set it apart from a local Fn server. https://github.com/fnproject/fdk-go/blob/master/fdk.go
+    // Functions, whose ids set it apart from a local Fn server. https://github.com/fnproject/fdk-go/blob/HEAD/fdk.go
     ("oracle", hosted!(Env("FN_FN_ID", &["ocid1.*"]), ORACLE_CLOUD_SHELL)),
     // Reported: Serverless Cloud Function.
     ("tencent", hosted!(Env("TENCENTCLOUD_RUNENV", &["SCF"]))),
 
-    // https://github.com/CleverCloud/documentation/blob/main/content/doc/reference/reference-environment-variables.md
+    // https://github.com/CleverCloud/documentation/blob/HEAD/content/doc/reference/reference-environment-variables.md
     ("clever-cloud", hosted!(Set("CC_DEPLOYMENT_ID"))),
-    // https://github.com/cloudfoundry/docs-dev-guide/blob/master/deploy-apps/environment-variable.html.md.erb
+    // https://github.com/cloudfoundry/docs-dev-guide/blob/HEAD/deploy-apps/environment-variable.html.md.erb
     ("cloud-foundry", hosted!(Set("CF_INSTANCE_GUID"))),
     // https://developers.cloudflare.com/containers/configuration/environment-variables/
     ("cloudflare", hosted!(Set("CLOUDFLARE_DURABLE_OBJECT_ID"))),
-    // https://github.com/databricks/databricks-sdk-py/blob/main/databricks/sdk/credentials_provider.py
+    // https://github.com/databricks/databricks-sdk-py/blob/HEAD/databricks/sdk/credentials_provider.py
     ("databricks", hosted!(Set("DATABRICKS_RUNTIME_VERSION"))),
-    // https://github.com/denoland/docs/blob/main/deploy/reference/env_vars_and_contexts.md
+    // https://github.com/denoland/docs/blob/HEAD/deploy/reference/env_vars_and_contexts.md
     ("deno-deploy", hosted!(Set("DENO_DEPLOYMENT_ID"), Flag("DENO_DEPLOY"))),
-    // FLY_APP_NAME alone is a client setting too. https://github.com/superfly/docs/blob/main/machines/runtime-environment.html.md
+    // FLY_APP_NAME alone is a client setting too. https://github.com/superfly/docs/blob/HEAD/machines/runtime-environment.html.md
     ("fly", hosted!(Set("FLY_MACHINE_ID"), Set("FLY_ALLOC_ID"), All(&[Set("FLY_APP_NAME"), Set("FLY_REGION")]))),
-    // This and Render: https://github.com/judoscale/judoscale-ruby/blob/main/judoscale-ruby/lib/judoscale/platform.rb
+    // This and Render: https://github.com/judoscale/judoscale-ruby/blob/HEAD/judoscale-ruby/lib/judoscale/platform.rb
     ("heroku", hosted!(Set("DYNO"))),
-    ("render", hosted!(Flag("RENDER"), Set("RENDER_INSTANCE_ID"))),
-    // https://github.com/huggingface/hub-docs/blob/main/docs/hub/spaces-overview.md
+    ("render", hosted!(Env("RENDER", ON), Set("RENDER_INSTANCE_ID"))),
+    // https://github.com/huggingface/hub-docs/blob/HEAD/docs/hub/spaces-overview.md
     ("hugging-face", hosted!(All(&[Set("SPACE_ID"), Set("SPACE_HOST")]))),
-    // This and Colab: https://github.com/Kaggle/kagglehub/tree/main/src/kagglehub
+    // This and Colab: https://github.com/Kaggle/kagglehub/tree/HEAD/src/kagglehub
     ("kaggle", hosted!(Set("KAGGLE_KERNEL_RUN_TYPE"))),
     ("colab", hosted!(All(&[Set("COLAB_RELEASE_TAG"), Not(&Tagged(&["cloud:kaggle"]))]))),
     // Reported.
     ("koyeb", hosted!(Set("KOYEB_INSTANCE_ID"))),
-    // https://github.com/modal-labs/modal-client/blob/main/py/modal/config.py
+    // https://github.com/modal-labs/modal-client/blob/HEAD/py/modal/config.py
     ("modal", hosted!(Flag("MODAL_IS_REMOTE"))),
-    // Not the project's ids, which a client has too. https://github.com/railwayapp/docs/blob/main/content/docs/variables/reference.md
+    // Not the project's ids, which a client has too. https://github.com/railwayapp/docs/blob/HEAD/content/docs/variables/reference.md
     ("railway", hosted!(Set("RAILWAY_REPLICA_ID"), Set("RAILWAY_DEPLOYMENT_ID"))),
-    // https://github.com/vercel/detect-agent/blob/main/agents.json
+    // https://github.com/vercel/detect-agent/blob/HEAD/agents.json
     ("replit", hosted!(Set("REPL_ID"))),
-    // https://github.com/runpod/runpod-python/blob/main/runpod/serverless/modules/worker_state.py
+    // https://github.com/runpod/runpod-python/blob/HEAD/runpod/serverless/modules/worker_state.py
     ("runpod", hosted!(Set("RUNPOD_POD_ID"))),
-    // https://github.com/Scalingo/documentation/blob/master/src/_posts/platform/app/2000-01-01-environment.md
+    // https://github.com/Scalingo/documentation/blob/HEAD/src/_posts/platform/app/2000-01-01-environment.md
     ("scalingo", hosted!(Set("SCALINGO_APPLICATION_ID"))),
-    // https://github.com/platformsh/config-reader-python/blob/master/platformshconfig/config.py
+    // https://github.com/platformsh/config-reader-python/blob/HEAD/platformshconfig/config.py
     ("upsun", hosted!(Set("PLATFORM_APPLICATION_NAME"))),
     // https://vercel.com/docs/projects/environment-variables/system-environment-variables
     ("vercel", hosted!(Set("VERCEL_REGION"), All(&[Flag("VERCEL"), Set("VERCEL_ENV")]))),

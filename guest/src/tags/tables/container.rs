@@ -1,7 +1,9 @@
 //! Containers and application sandboxes. Unless a row says otherwise, its facts are from
-//! <https://github.com/systemd/systemd/blob/main/src/basic/virt.c>.
+//! <https://github.com/systemd/systemd/blob/HEAD/src/basic/virt.c>.
 
-use super::shared::{CGROUP, KERNEL_RELEASE, KERNEL_VERSION, STATUS, WINDOWS, WSL_DISTRO};
+use super::shared::{
+    BOARD_VENDOR, CGROUP, KERNEL_RELEASE, KERNEL_VERSION, STATUS, WINDOWS, WSL_DISTRO,
+};
 use crate::tags::test::Test::{self, *};
 use crate::tags::test::{Link, Row};
 
@@ -63,9 +65,15 @@ const WHOLE_DISK_ROOT: Test = Named(
     ]),
 );
 
+/// A booted system whose root is a subvolume. In a container, systemd would name the manager.
+const BOOTED_FROM_DISK: Test =
+    All(&[Mount(&["* / r* - btrfs *", "* / r* - zfs *"]), File(INIT_NAME, &["systemd"])]);
+
 /// Marker files survive when an image is exported to a WSL distro or a VM's disk.
-const EXPORTED_IMAGE: Test =
-    Named("an exported image", &Any(&[WHOLE_DISK_ROOT, All(&[WSL_DISTRO, Not(&OVERLAY_ROOT)])]));
+const EXPORTED_IMAGE: Test = Named(
+    "an exported image",
+    &Any(&[WHOLE_DISK_ROOT, BOOTED_FROM_DISK, All(&[WSL_DISTRO, Not(&OVERLAY_ROOT)])]),
+);
 
 const KUBERNETES: Test = Tagged(&["container:kubernetes"]);
 
@@ -74,7 +82,7 @@ const TRACER: Link = Link { path: "/proc/#/comm", from: &[(STATUS, "TracerPid:*#
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
     // Every pod gets the variable, the log file and the hosts file; the token is optional.
-    // https://kubernetes.io/docs/concepts/containers/container-environment/
+    // From Kubernetes' own source: the kubelet and the core API's defaults.
     ("kubernetes", Set("KUBERNETES_SERVICE_HOST")),
     ("kubernetes", Any(&[Path("/dev/termination-log"), Path("/var/run/secrets/kubernetes.io"), Path("/run/secrets/kubernetes.io")])),
     ("kubernetes", cgroup!("*/kubepods/*", "*/kubepods.slice/*", "*/kubepods-*", "*/kubelet-kubepods.slice/*")),
@@ -86,47 +94,48 @@ pub const ROWS: &[Row] = &[
     ("docker", Mount(&["* / r* - overlay */docker/overlay2/*"])),
 
     // CRI-O mounts Podman's marker file in pods too.
-    // https://github.com/cri-o/cri-o/blob/main/server/container_create.go
+    // https://github.com/cri-o/cri-o/blob/HEAD/server/container_create.go
     ("cri-o", Any(&[manager!("crio"), cgroup!("*/crio-*"), All(&[KUBERNETES, Path("/run/.containerenv"), Not(&manager!("podman"))])])),
     ("podman", All(&[Path("/run/.containerenv"), Not(&Tagged(&["container:cri-o"])), Not(&EXPORTED_IMAGE)])),
     ("podman", Any(&[manager!("podman"), cgroup!("*/libpod-*")])),
-    // https://github.com/containerd/nerdctl/blob/main/pkg/cmd/container/run_cgroup_linux.go
+    // https://github.com/containerd/nerdctl/blob/HEAD/pkg/cmd/container/run_cgroup_linux.go
     ("containerd", Any(&[cgroup!("*/cri-containerd-*", "*:cri-containerd:*", "*/nerdctl-*.scope*"), Mount(&["* / r* - overlay */io.containerd.snapshotter.*"])])),
-    // https://github.com/moby/buildkit/blob/master/executor/oci/spec.go
+    // https://github.com/moby/buildkit/blob/HEAD/executor/oci/spec.go
     ("buildkit", Any(&[cgroup!("*/buildkit/*"), Mount(&["* / r* - overlay */buildkit/*"])])),
 
-    // LXD's and Incus's sockets are in their VMs too, so they prove nothing.
-    // https://github.com/lxc/incus/blob/main/internal/server/instance/drivers/driver_lxc.go
+    // https://github.com/lxc/incus/blob/HEAD/internal/server/instance/drivers/driver_lxc.go
     ("lxc", Any(&[manager!("lxc"), cgroup!("*:/lxc/*", "*:/lxc.payload*"), Path("/dev/.lxc")])),
+    // LXD's and Incus's sockets are in their VMs too, whose boards they brand.
+    ("lxc", All(&[Any(&[Path("/dev/lxd/sock"), Path("/dev/incus/sock")]), Not(&File(BOARD_VENDOR, &["LinuxContainers", "Canonical*"]))])),
     ("lxc-libvirt", manager!("lxc-libvirt")),
     ("systemd-nspawn", manager!("systemd-nspawn")),
     ("rkt", manager!("rkt")),
     ("pouch", manager!("pouch")),
     // The host has /proc/vz too, and so has CloudLinux.
-    // https://github.com/ansible/ansible/blob/devel/lib/ansible/module_utils/facts/virtual/linux.py
+    // https://github.com/ansible/ansible/blob/HEAD/lib/ansible/module_utils/facts/virtual/linux.py
     ("openvz", All(&[Path("/proc/vz"), Not(&Path("/proc/bc")), Not(&Path("/proc/lve"))])),
     ("openvz", manager!("openvz")),
 
     // Distrobox creates Toolbx's marker as well, so it goes first.
-    // https://github.com/89luca89/distrobox/blob/main/internal/inside-distrobox/assets/distrobox-init
+    // https://github.com/89luca89/distrobox/blob/HEAD/internal/inside-distrobox/assets/distrobox-init
     ("distrobox", Set("DISTROBOX_ENTER_PATH")),
     ("distrobox", All(&[Path("/run/.toolboxenv"), Any(&[Set("CONTAINER_ID"), Path("/usr/bin/distrobox-export")])])),
-    // https://github.com/containers/toolbox/blob/main/src/pkg/utils/utils.go
+    // https://github.com/containers/toolbox/blob/HEAD/src/pkg/utils/utils.go
     ("toolbox", All(&[Any(&[Path("/run/.toolboxenv"), Path("/run/.toolbxenv")]), Not(&Tagged(&["container:distrobox"]))])),
-    // https://github.com/flatpak/flatpak/blob/main/common/flatpak-run.c
+    // https://github.com/flatpak/flatpak/blob/HEAD/common/flatpak-run.c
     ("flatpak", Any(&[Path("/.flatpak-info"), manager!("flatpak")])),
     // Reported. An editor that is a classic snap hands the variables on to its terminals.
     ("snap", All(&[Set("SNAP"), Set("SNAP_NAME"), Any(&[Line(CGROUP, &["*/snap.*"]), Not(&WHOLE_DISK_ROOT)])])),
-    // https://github.com/apptainer/apptainer/blob/main/internal/pkg/runtime/launch/launcher_linux.go
+    // https://github.com/apptainer/apptainer/blob/HEAD/internal/pkg/runtime/launch/launcher_linux.go
     ("apptainer", Any(&[Set("APPTAINER_CONTAINER"), Set("SINGULARITY_CONTAINER"), Path("/.singularity.d")])),
-    // https://github.com/netblue30/firejail/blob/master/src/firejail/env.c
+    // https://github.com/netblue30/firejail/blob/HEAD/src/firejail/env.c
     ("firejail", manager!("firejail")),
     // The release has changed over the years and the date has not.
-    // https://github.com/google/gvisor/blob/master/pkg/sentry/kernel/version/version.go
+    // https://github.com/google/gvisor/blob/HEAD/pkg/sentry/kernel/version/version.go
     ("gvisor", Any(&[File(KERNEL_VERSION, &["* SMP Sun Jan 10 15:06:54 PST 2016*"]), File(KERNEL_RELEASE, &["*-gvisor"])])),
-    // https://github.com/termux/proot-distro/blob/master/proot_distro/constants.py
+    // https://github.com/termux/proot-distro/blob/HEAD/proot_distro/constants.py
     ("proot", Any(&[File(KERNEL_RELEASE, &["*-PRoot-Distro"]), Linked(&TRACER, &["proot*"]), manager!("proot")])),
-    // https://github.com/Dart-Code/Dart-Code/blob/master/src/shared/constants.ts
+    // https://github.com/Dart-Code/Dart-Code/blob/HEAD/src/shared/constants.ts
     ("crostini", Path("/dev/.cros_milestone")),
 
     ("other", All(&[UNNAMED, Not(&Tagged(&["container"]))])),
@@ -144,7 +153,7 @@ const UNNAMED: Test = Any(&[
     Mount(&["* / r* - overlay */containers/storage/*"]),
     // Live media and immutable systems have an overlay too, but they boot an init.
     All(&[OVERLAY_ROOT, File(INIT_NAME, &["*"]), Not(&File(INIT_NAME, INITS)), Not(&WSL_DISTRO)]),
-    // https://github.com/aws/amazon-ecs-agent/blob/master/agent/config/config_unix.go
+    // https://github.com/aws/amazon-ecs-agent/blob/HEAD/agent/config/config_unix.go
     cgroup!("*:/ecs/*", "*/ecstasks.slice/*"),
     Set("ECS_CONTAINER_METADATA_URI_V4"),
     // Reported: the built-in accounts of Windows containers.

@@ -11,14 +11,17 @@ const UNATTENDED: Test = Named("no login", &Not(&Tagged(&["session:desktop", "re
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
-    // https://www.freedesktop.org/software/systemd/man/latest/pam_systemd.html
+    // See pam_systemd(8).
     ("desktop", Any(&[Env("XDG_SESSION_TYPE", &["x11", "wayland", "mir"]), Set("XDG_CURRENT_DESKTOP")])),
     ("desktop", Linked(&LOGIN, &["TYPE=x11", "TYPE=wayland", "TYPE=mir"])),
-    // The units that desktops put applications and terminals in. https://systemd.io/DESKTOP_ENVIRONMENTS/
+    // The units that desktops put applications and terminals in.
+    // https://github.com/systemd/systemd/blob/HEAD/docs/DESKTOP_ENVIRONMENTS.md
     ("desktop", Line(CGROUP, &[
         "*/user@*.service*/app-*.scope*",
         "*/user@*.service*/app-*@*.service",
         "*/user@*.service*/app-*.*.slice/*",
+        "*/user@*.service*/app-*.*.*.service",
+        "*/user@*.service*/snap.*.scope",
         "*/user@*.service*/vte-spawn-*.scope",
         "*/user@*.service*/ptyxis-spawn-*.scope",
         "*/user@*.service*/gnome-launched-*.scope",

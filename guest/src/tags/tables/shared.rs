@@ -22,12 +22,15 @@ pub const CGROUP: &str = "/proc/self/cgroup";
 pub const STATUS: &str = "/proc/self/status";
 
 /// logind's record of this process's login, which outlasts `sudo su` and `env -i`.
-/// <https://github.com/systemd/systemd/blob/main/src/login/logind-session.c>
+/// <https://github.com/systemd/systemd/blob/HEAD/src/login/logind-session.c>
 pub const LOGIN: Link = Link {
     path: "/run/systemd/sessions/#",
     from: &[(CGROUP, "*/session-#.scope"), ("/proc/self/sessionid", "#")],
     hops: 1,
 };
+
+/// For a variable named by an everyday word, only these values are a marker.
+pub const ON: &[&str] = &["true", "1"];
 
 pub const WINDOWS: Test = System("os", &["windows"]);
 pub const MACOS: Test = System("os", &["macos"]);
@@ -40,7 +43,7 @@ pub const PLAIN_CONTAINER: Test =
     Named("a plain container", &All(&[Tagged(&["container"]), Not(&Tagged(DESKTOP_CONTAINERS))]));
 
 /// What WSL's init gives a distro.
-/// <https://github.com/fastfetch-cli/fastfetch/blob/dev/src/detection/host/host_linux.c>
+/// <https://github.com/fastfetch-cli/fastfetch/blob/HEAD/src/detection/host/host_linux.c>
 pub const WSL_DISTRO: Test = Any(&[Set("WSL_DISTRO_NAME"), Set("WSL_INTEROP"), Path("/run/WSL")]);
 
 /// A display on this machine's own socket, or its first one over loopback. XQuartz gives a path.

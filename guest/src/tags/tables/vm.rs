@@ -1,5 +1,5 @@
 //! Hypervisors, by systemd's names. The first row that matches wins. Unless a row says
-//! otherwise, its facts are from <https://github.com/systemd/systemd/blob/main/src/basic/virt.c>.
+//! otherwise, its facts are from <https://github.com/systemd/systemd/blob/HEAD/src/basic/virt.c>.
 //!
 //! Firmware goes before CPUID, since many hypervisors borrow KVM's or Hyper-V's signature.
 
@@ -47,7 +47,7 @@ pub const ROWS: &[Row] = &[
     ("oracle", Any(&[File(PRODUCT_NAME, &["VirtualBox"]), File(SYS_VENDOR, &["innotek GmbH"]), All(&[File(BOARD_VENDOR, &["Oracle Corporation"]), ANY_CPUID]), System(CPUID, &["VBoxVBoxVBox"])])),
     ("parallels", Any(&[File(SYS_VENDOR, &["Parallels*"]), File(PRODUCT_NAME, &["Parallels*"])])),
     ("vmware", Any(&[File(SYS_VENDOR, &["VMware*"]), File(PRODUCT_NAME, &["VMware*"]), Line(TREE_HYPERVISOR, &["*vmware*"])])),
-    // https://github.com/netdata/netdata/blob/master/src/daemon/status-file-product.c
+    // https://github.com/netdata/netdata/blob/HEAD/src/daemon/status-file-product.c
     ("apple", File(PRODUCT_NAME, &["Apple Virtualization*", "VirtualMac*"])),
     ("bhyve", Any(&[File(PRODUCT_NAME, &["BHYVE"]), File(BIOS_VENDOR, &["BHYVE"])])),
     // A Surface has the same vendor.
@@ -64,9 +64,9 @@ pub const ROWS: &[Row] = &[
     ("sre", System(CPUID, &["SRESRESRESRE"])),
 
     // KVM on Arm, or dressed as Hyper-V. Nutanix's strings are reported.
-    // https://github.com/oVirt/vdsm/blob/master/tests/virt/data/domain.xml
-    // https://github.com/google/crosvm/blob/main/x86_64/src/smbios.rs
-    // https://github.com/cloud-hypervisor/cloud-hypervisor/blob/main/arch/src/x86_64/smbios.rs
+    // https://github.com/oVirt/vdsm/blob/HEAD/tests/virt/data/domain.xml
+    // https://github.com/google/crosvm/blob/HEAD/x86_64/src/smbios.rs
+    // https://github.com/cloud-hypervisor/cloud-hypervisor/blob/HEAD/arch/src/x86_64/smbios.rs
     ("kvm", File(PRODUCT_NAME, &["KVM", "KVM *", "OpenStack *", "CloudStack KVM*", "RHEV Hypervisor", "AHV", "crosvm", "cloud-hypervisor"])),
     ("kvm", Any(&[File(SYS_VENDOR, &["KubeVirt", "oVirt"]), File(BOARD_VENDOR, &["KVM"]), Line(TREE_HYPERVISOR, &["linux,kvm"])])),
     ("kvm", All(&[QEMU_FIRMWARE, Any(&[HYPER_V_CPUID, Tagged(&["cloud"])])])),

@@ -1,5 +1,5 @@
 //! WSL distros. Kernel names are from
-//! <https://github.com/systemd/systemd/blob/main/src/basic/virt.c>; the root's type is reported.
+//! <https://github.com/systemd/systemd/blob/HEAD/src/basic/virt.c>; the root's type is reported.
 
 use super::shared::{KERNEL_RELEASE, KERNEL_VERSION, PLAIN_CONTAINER, WINDOWS, WSL_DISTRO};
 use crate::tags::test::Test::*;
@@ -9,7 +9,7 @@ use crate::tags::test::{NO_TAG, Row};
 pub const ROWS: &[Row] = &[
     // Docker Desktop's containers share the kernel, and WSLENV can carry variables into Windows.
     (NO_TAG, Any(&[PLAIN_CONTAINER, WINDOWS])),
-    ("1", Any(&[File(KERNEL_RELEASE, &["4.4.#-#-Microsoft"]), File(KERNEL_VERSION, &["Linux version 4.4.#-#-Microsoft *"])])),
+    ("1", Any(&[File(KERNEL_RELEASE, &["*-Microsoft"]), File(KERNEL_VERSION, &["*-Microsoft (*"])])),
     ("1", Mount(&["* / r* - wslfs *", "* / r* - lxfs *"])),
     ("2", WSL_DISTRO),
     ("2", Any(&[File(KERNEL_RELEASE, &["*-microsoft-standard*", "*-WSL2*"]), File(KERNEL_VERSION, &["*-microsoft-standard*"])])),

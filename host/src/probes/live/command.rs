@@ -20,8 +20,12 @@ pub(super) fn run(words: &[String]) -> Result<Output, Failure> {
     let mut family = Family::spawn(&mut command).map_err(super::failure)?;
     let stdout = watch(&mut family, deadline);
     let exit = family.end();
-    let stdout = stdout.map_err(|_| Failure::Failed)?.ok_or(Failure::TimedOut)?;
-    Ok(Output::new(exit.map_err(|_| Failure::Failed)?, super::text(stdout, limits::OUTPUT_BYTES)))
+    // Waiting fails in a process that ignores SIGCHLD, which deserves a warning.
+    let stdout = stdout.map_err(|_| Failure::Unavailable)?.ok_or(Failure::TimedOut)?;
+    Ok(Output::new(
+        exit.map_err(|_| Failure::Unavailable)?,
+        super::text(stdout, limits::OUTPUT_BYTES),
+    ))
 }
 
 /// A relative entry of `PATH` would run whatever the working directory holds.

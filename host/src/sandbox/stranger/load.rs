@@ -5,7 +5,7 @@ use wasmtime::component::{Component, InstancePre, Linker};
 use wasmtime::{Config, Engine, WasmFeatures, bail, format_err};
 
 use super::{PolicyPre, State, Stranger, scoring};
-use crate::sandbox::gate;
+use crate::sandbox::link;
 use crate::{Error, Place, limits};
 
 const SCORING: &str = "hostkind:detect/scoring@1.0.0";
@@ -47,7 +47,7 @@ fn compile(bytes: &[u8]) -> wasmtime::Result<PolicyPre<State>> {
         .map_err(|error| error.context("it is truncated or invalid"))?;
     let mut linker = Linker::new(&engine);
     wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
-    gate::add_to_linker(&mut linker, |state: &mut State| &mut state.gate)?;
+    link::add_to_linker(&mut linker, |state: &mut State| &mut state.gate)?;
     let pre = linker.instantiate_pre(&component).and_then(|pre| check_export(&pre).map(|()| pre));
     PolicyPre::new(pre.map_err(|error| error.context("it is of another world"))?)
 }
