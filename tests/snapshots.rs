@@ -25,7 +25,8 @@ fn a_mistake_is_an_error_with_its_place() {
         ("[]", "<stdin>:1:", "expected an object"),
         (r#"{"cpu": []}"#, "<stdin>:1:", "expected an object"),
         ("{}\n{}", "<stdin>:2:1", "invalid JSON"),
-        ("", "<stdin>:1:1", "invalid JSON"),
+        ("", "<stdin>:1:1", "it is empty"),
+        (r#"{"version": "1"}"#, "<stdin>:1:", "expected an integer"),
     ];
     for (snapshot, place, message) in mistakes {
         on(snapshot, &[]).fails_with(&[place, message]);

@@ -48,11 +48,11 @@ impl Needs {
                 self.add("file", MOUNTS, Extent::Lines, &[OWN_MOUNTS, patterns].concat())
             }
             Test::Linked(link, patterns) => {
-                self.add("file", link.path, Extent::Lines, patterns);
-                for (path, line) in link.from {
-                    self.add("file", path, Extent::Lines, &[line]);
+                for route in link.routes {
+                    self.add("file", route.from, Extent::Lines, &[route.line]);
+                    self.add("file", route.to, Extent::Lines, patterns);
                     if link.hops > 1 {
-                        self.add("file", link.path, Extent::Lines, &[line]);
+                        self.add("file", route.to, Extent::Lines, &[route.line]);
                     }
                 }
             }

@@ -42,7 +42,7 @@ fn simple(test: &Test, patterns: &[&str]) -> String {
         Test::Path(path) => [path, " exists"].concat(),
         Test::Env(name, _) | Test::File(name, _) | Test::System(name, _) => quoted(name, " is"),
         Test::Line(path, _) => quoted(path, " has"),
-        Test::Linked(link, _) => quoted(link.path, " has"),
+        Test::Linked(link, _) => quoted(link.routes[0].to, " has"),
         Test::Mount(_) => quoted("a mount", " is"),
         Test::Tagged(_) => ["tagged ", &patterns.join(" or ")].concat(),
         Test::All(_) | Test::Any(_) | Test::Not(_) | Test::Named(..) => rule(test),

@@ -129,17 +129,16 @@ impl Search<'_, '_> {
     }
 
     fn follow(&mut self, link: &Link, patterns: Patterns) -> Option<&'static str> {
-        let mut number = link
-            .from
-            .iter()
-            .find_map(|(path, line)| number_in(&self.lines((*path).into()), line))?;
-        let (before, after) = link.path.split_once('#')?;
+        let (route, mut number) = link.routes.iter().find_map(|route| {
+            Some((route, number_in(&self.lines(route.from.into()), route.line)?))
+        })?;
+        let (before, after) = route.to.split_once('#')?;
         for _ in 0..link.hops {
             let lines = self.lines([before, &number, after].concat().into());
             if let Some(pattern) = first_in_lines(patterns, &lines) {
                 return Some(pattern);
             }
-            number = number_in(&lines, link.from.first()?.1)?;
+            number = number_in(&lines, route.line)?;
         }
         None
     }

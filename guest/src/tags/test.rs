@@ -35,12 +35,19 @@ pub enum Test {
 
 /// The way to a file with a number in its path.
 pub struct Link {
-    /// The path, with `#` for the number.
-    pub path: &'static str,
-    /// Files that may hold the number, each with the pattern of its line, whose `#` is the number.
-    pub from: &'static [(&'static str, &'static str)],
-    /// How many files to visit at most. Each names the next as the first of `from` names it.
+    /// The first whose line is there is taken.
+    pub routes: &'static [Route],
+    /// How many files to visit at most. Each names the next by the same line.
     pub hops: usize,
+}
+
+pub struct Route {
+    /// The file that holds the number.
+    pub from: &'static str,
+    /// The pattern of its line, with `#` for the number.
+    pub line: &'static str,
+    /// The path to go to, with `#` for the number.
+    pub to: &'static str,
 }
 
 pub const OFF: Patterns = &["false", "0", "no", "off"];

@@ -15,6 +15,9 @@ use crate::{Error, Place};
 
 /// Parses `part`, an object that lies within `text`. Errors are placed in `text`.
 pub(crate) fn parse<'a, T: Deserialize<'a>>(text: &str, part: &'a str) -> Result<T, Error> {
+    if part.trim().is_empty() {
+        return Err(Error::invalid(Place::within(text, 0), "it is empty; expected a JSON object"));
+    }
     serde_json::from_str(part).map(|Object(value)| value).map_err(|error| {
         // A newer file may well have unknown keys, and the useful message is to upgrade.
         let mut problem = error_in(text, part, &error);

@@ -17,7 +17,7 @@ pub(crate) fn did_you_mean(name: &str) -> String {
     format!("did you mean `{name}`?")
 }
 
-/// Rewords serde's messages about keys, and suggests the nearest to an unknown one.
+/// Rewords serde's messages for people who write files, and suggests the nearest to an unknown one.
 pub(crate) fn reword(message: &str) -> String {
     let unknown =
         message.strip_prefix("unknown field `").and_then(|rest| rest.rsplit_once("`, expected "));
@@ -27,6 +27,11 @@ pub(crate) fn reword(message: &str) -> String {
             "unknown key `{key}`; {}",
             hint.map_or_else(|| format!("expected {expected}"), did_you_mean)
         );
+    }
+    if let Some(start) =
+        ["i32", "i64", "u64"].iter().find_map(|rust_type| message.strip_suffix(rust_type))
+    {
+        return format!("{start}an integer");
     }
     let renamed =
         |kind| Some(format!("{kind} key{}", message.strip_prefix(kind)?.strip_prefix(" field")?));

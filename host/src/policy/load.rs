@@ -49,9 +49,7 @@ impl Loader<'_> {
             let span = error.span().unwrap_or_default();
             let message = match (error.message(), self.text.get(span.clone())) {
                 ("duplicate key", Some(key)) => format!("duplicate key `{key}`"),
-                (message, _) => {
-                    suggest::reword(message).replace("expected i64", "expected an integer")
-                }
+                (message, _) => suggest::reword(message),
             };
             Error::invalid(Place::within(self.text, span.start), message)
         };

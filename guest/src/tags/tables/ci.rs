@@ -1,7 +1,7 @@
 //! CI services. Names and, unless a row says otherwise, markers are from
 //! <https://github.com/watson/ci-info/blob/HEAD/vendors.json>. A marker counts whatever `CI` says.
 
-use super::shared::{NO_DESKTOP, ON, PLAIN_CONTAINER};
+use super::shared::{NO_DESK, ON, PLAIN_CONTAINER};
 use crate::tags::test::Row;
 use crate::tags::test::Test::{self, *};
 
@@ -10,22 +10,13 @@ const CI: Test = Flag("CI");
 /// A variable that people also export to talk to the service, or whose name is anyone's.
 macro_rules! weak {
     ($name:literal) => {
-        All(&[Set($name), NO_DESKTOP])
+        All(&[Set($name), NO_DESK])
     };
 }
 
-/// People and agents set `CI` at their desks to silence prompts. Xvfb's display is no desk.
-const AT_A_DESK: Test = Named(
-    "at a desk",
-    &All(&[
-        Any(&[
-            Tagged(&["session:desktop", "wsl"]),
-            Set("WAYLAND_DISPLAY"),
-            Env("DISPLAY", &[":0", ":0.*"]),
-        ]),
-        Not(&PLAIN_CONTAINER),
-    ]),
-);
+/// Where desktops are. A job's Xvfb usually takes a higher number.
+const FIRST_DISPLAYS: Test =
+    All(&[Env("DISPLAY", &[":0", ":0.*", ":1", ":1.*"]), Not(&PLAIN_CONTAINER)]);
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -42,7 +33,7 @@ pub const ROWS: &[Row] = &[
     ("buildkite", Flag("BUILDKITE")),
     ("circle", Flag("CIRCLECI")),
     ("cirrus", Flag("CIRRUS_CI")),
-    ("cloudflare-pages", All(&[Flag("CF_PAGES"), NO_DESKTOP])),
+    ("cloudflare-pages", All(&[Flag("CF_PAGES"), NO_DESK])),
     ("cloudflare-workers", Flag("WORKERS_CI")),
     ("codebuild", Set("CODEBUILD_BUILD_ARN")),
     ("codefresh", Set("CF_BUILD_ID")),
@@ -64,7 +55,7 @@ pub const ROWS: &[Row] = &[
     // A running dyno has the same NODE as a build, and DYNO besides.
     ("heroku", Any(&[Set("HEROKU_TEST_RUN_ID"), All(&[Env("NODE", &["*/.heroku/node/bin/node"]), Any(&[CI, Not(&Set("DYNO"))])])])),
     // Jenkins keeps Hudson's variables, and its own URL is a client setting too.
-    ("hudson", All(&[Set("HUDSON_URL"), Not(&Set("JENKINS_URL")), Any(&[Set("BUILD_ID"), NO_DESKTOP])])),
+    ("hudson", All(&[Set("HUDSON_URL"), Not(&Set("JENKINS_URL")), Any(&[Set("BUILD_ID"), NO_DESK])])),
     ("jenkins", All(&[Set("JENKINS_URL"), Set("BUILD_ID")])),
     ("layerci", Flag("LAYERCI")),
     ("magnum", Env("MAGNUM", ON)),
@@ -74,7 +65,7 @@ pub const ROWS: &[Row] = &[
     ("prow", Set("PROW_JOB_ID")),
     ("releasehub", weak!("RELEASE_BUILD_ID")),
     // RENDER is set at run time too.
-    ("render", All(&[Env("RENDER", ON), CI, NO_DESKTOP])),
+    ("render", All(&[Env("RENDER", ON), CI, NO_DESK])),
     ("sail", Flag("SAILCI")),
     ("screwdriver", Flag("SCREWDRIVER")),
     ("semaphore", Env("SEMAPHORE", ON)),
@@ -86,9 +77,10 @@ pub const ROWS: &[Row] = &[
     ("vela", Env("VELA", ON)),
     // VERCEL is set at run time too, and `vercel build` sets NOW_BUILDER on a laptop.
     // https://github.com/vercel/vercel/blob/HEAD/packages/cli/src/commands/build/index.ts
-    ("vercel", All(&[Any(&[Flag("NOW_BUILDER"), All(&[Flag("VERCEL"), CI])]), NO_DESKTOP])),
+    ("vercel", All(&[Any(&[Flag("NOW_BUILDER"), All(&[Flag("VERCEL"), CI])]), NO_DESK])),
     ("woodpecker", Env("CI", &["woodpecker"])),
     ("xcode-cloud", Any(&[Set("CI_XCODE_PROJECT"), Flag("CI_XCODE_CLOUD")])),
     ("xcode-server", Env("XCS", ON)),
-    ("other", All(&[Any(&[CI, Flag("CONTINUOUS_INTEGRATION")]), Not(&Tagged(&["ci", "agent"])), Not(&AT_A_DESK)])),
+    // People and agents set CI to silence prompts.
+    ("other", All(&[Any(&[CI, Flag("CONTINUOUS_INTEGRATION")]), Not(&Tagged(&["ci", "agent"])), NO_DESK, Not(&FIRST_DISPLAYS)])),
 ];

@@ -15,7 +15,7 @@ macro_rules! hosted {
     };
 }
 
-const NOT_EMULATED: Test = Named("not emulated", &All(&[NO_DESKTOP, Not(&EMULATOR)]));
+const NOT_EMULATED: Test = Named("not emulated", &All(&[NO_DESK, Not(&EMULATOR)]));
 
 #[rustfmt::skip]
 const EMULATOR: Test = Any(&[
@@ -146,4 +146,7 @@ pub const ROWS: &[Row] = &[
     ("upsun", hosted!(Set("PLATFORM_APPLICATION_NAME"))),
     // https://vercel.com/docs/projects/environment-variables/system-environment-variables
     ("vercel", hosted!(Set("VERCEL_REGION"), All(&[Flag("VERCEL"), Set("VERCEL_ENV")]))),
+
+    // Providers name themselves so, as Alibaba and Tencent do.
+    ("other", All(&[File(SYS_VENDOR, &["* Cloud"]), Not(&Tagged(&["cloud"]))])),
 ];

@@ -2,10 +2,10 @@
 //! <https://github.com/systemd/systemd/blob/HEAD/src/basic/virt.c>.
 
 use super::shared::{
-    BOARD_VENDOR, CGROUP, KERNEL_RELEASE, KERNEL_VERSION, STATUS, WINDOWS, WSL_DISTRO,
+    BOARD_VENDOR, CGROUP, KERNEL_RELEASE, KERNEL_VERSION, MACOS, STATUS, WINDOWS, WSL_DISTRO,
 };
 use crate::tags::test::Test::{self, *};
-use crate::tags::test::{Link, Row};
+use crate::tags::test::{Link, Route, Row};
 
 /// The kinds that are made to share the desktop of whoever starts them.
 pub const DESKTOP_CONTAINERS: &[&str] = &[
@@ -77,13 +77,15 @@ const EXPORTED_IMAGE: Test = Named(
 
 const KUBERNETES: Test = Tagged(&["container:kubernetes"]);
 
-const TRACER: Link = Link { path: "/proc/#/comm", from: &[(STATUS, "TracerPid:*#")], hops: 1 };
+const TRACER: Link =
+    Link { routes: &[Route { from: STATUS, line: "TracerPid:*#", to: "/proc/#/comm" }], hops: 1 };
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
     // Every pod gets the variable, the log file and the hosts file; the token is optional.
     // From Kubernetes' own source: the kubelet and the core API's defaults.
-    ("kubernetes", Set("KUBERNETES_SERVICE_HOST")),
+    // Development tools copy a pod's variables to a desktop.
+    ("kubernetes", All(&[Set("KUBERNETES_SERVICE_HOST"), Not(&All(&[Any(&[Set("XDG_CURRENT_DESKTOP"), Set("WSL_DISTRO_NAME"), MACOS]), Not(&OVERLAY_ROOT)]))])),
     ("kubernetes", Any(&[Path("/dev/termination-log"), Path("/var/run/secrets/kubernetes.io"), Path("/run/secrets/kubernetes.io")])),
     ("kubernetes", cgroup!("*/kubepods/*", "*/kubepods.slice/*", "*/kubepods-*", "*/kubelet-kubepods.slice/*")),
     ("kubernetes", Mount(&["*/pods/*/etc-hosts /etc/hosts r* - *"])),
@@ -152,7 +154,13 @@ const UNNAMED: Test = Any(&[
     ]),
     Mount(&["* / r* - overlay */containers/storage/*"]),
     // Live media and immutable systems have an overlay too, but they boot an init.
-    All(&[OVERLAY_ROOT, File(INIT_NAME, &["*"]), Not(&File(INIT_NAME, INITS)), Not(&WSL_DISTRO)]),
+    All(&[
+        OVERLAY_ROOT,
+        File(INIT_NAME, &["*"]),
+        Not(&File(INIT_NAME, INITS)),
+        Not(&WSL_DISTRO),
+        Not(&Mount(&["* / r* - overlay composefs *"])),
+    ]),
     // https://github.com/aws/amazon-ecs-agent/blob/HEAD/agent/config/config_unix.go
     cgroup!("*:/ecs/*", "*/ecstasks.slice/*"),
     Set("ECS_CONTAINER_METADATA_URI_V4"),

@@ -2,9 +2,10 @@
 
 use super::shared::{CGROUP, LOCAL_X11, LOGIN, STATUS};
 use crate::tags::test::Test::{self, *};
-use crate::tags::test::{Link, Row};
+use crate::tags::test::{Link, Route, Row};
 
-const ANCESTORS: Link = Link { path: "/proc/#/status", from: &[(STATUS, "PPid:*#")], hops: 8 };
+const ANCESTORS: Link =
+    Link { routes: &[Route { from: STATUS, line: "PPid:*#", to: "/proc/#/status" }], hops: 8 };
 
 /// A login that has ended, or whose tmux server is now used from a local desktop, is history.
 const REMOTE_LOGIN: Test = Named(

@@ -6,8 +6,14 @@ use crate::tags::test::Test::{self, *};
 
 const NOT_OVER_SSH: Test = Not(&Tagged(&["remote:ssh"]));
 
-/// Services that a person or a desktop started are no services in this sense.
-const UNATTENDED: Test = Named("no login", &Not(&Tagged(&["session:desktop", "remote"])));
+/// A login inherits the marks of the service that let it in, such as a console's getty.
+const UNATTENDED: Test = Named(
+    "no login",
+    &Not(&Any(&[
+        Tagged(&["session:desktop", "remote"]),
+        Line(CGROUP, &["*/openrc.agetty*", "*/getty@*.service"]),
+    ])),
+);
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -18,16 +24,18 @@ pub const ROWS: &[Row] = &[
     // https://github.com/systemd/systemd/blob/HEAD/docs/DESKTOP_ENVIRONMENTS.md
     ("desktop", Line(CGROUP, &[
         "*/user@*.service*/app-*.scope*",
-        "*/user@*.service*/app-*@*.service",
         "*/user@*.service*/app-*.*.slice/*",
-        "*/user@*.service*/app-*.*.*.service",
-        "*/user@*.service*/snap.*.scope",
         "*/user@*.service*/vte-spawn-*.scope",
         "*/user@*.service*/ptyxis-spawn-*.scope",
         "*/user@*.service*/gnome-launched-*.scope",
         "*/user@*.service*/gnome-terminal-server.service",
         "*/user@*.service*/org.gnome.Shell@*.service",
         "*/user@*.service*/plasma-*.service",
+    ])),
+    // A server's user can have units of these names too, so a display must be running.
+    ("desktop", All(&[
+        Line(CGROUP, &["*/user@*.service*/app-*@*.service", "*/user@*.service*/app-*.*.*.service", "*/user@*.service*/snap.*.scope"]),
+        Any(&[Path("/tmp/.X11-unix/X0"), Path("/tmp/.X11-unix/X1")]),
     ])),
     // A terminal application names itself, and Launch Services names the bundle that it started.
     ("desktop", All(&[Any(&[Set("__CFBundleIdentifier"), Set("TERM_PROGRAM")]), MACOS, NOT_OVER_SSH])),

@@ -1,8 +1,8 @@
 //! Facts and tests that several tables use.
 
 use super::DESKTOP_CONTAINERS;
-use crate::tags::test::Link;
 use crate::tags::test::Test::{self, *};
+use crate::tags::test::{Link, Route};
 
 // The firmware strings that any user may read.
 pub const SYS_VENDOR: &str = "/sys/class/dmi/id/sys_vendor";
@@ -24,8 +24,12 @@ pub const STATUS: &str = "/proc/self/status";
 /// logind's record of this process's login, which outlasts `sudo su` and `env -i`.
 /// <https://github.com/systemd/systemd/blob/HEAD/src/login/logind-session.c>
 pub const LOGIN: Link = Link {
-    path: "/run/systemd/sessions/#",
-    from: &[(CGROUP, "*/session-#.scope"), ("/proc/self/sessionid", "#")],
+    routes: &[
+        Route { from: CGROUP, line: "*/session-#.scope", to: "/run/systemd/sessions/#" },
+        // Without an audit session, logind counts its own.
+        Route { from: CGROUP, line: "*/session-c#.scope", to: "/run/systemd/sessions/c#" },
+        Route { from: "/proc/self/sessionid", line: "#", to: "/run/systemd/sessions/#" },
+    ],
     hops: 1,
 };
 
@@ -35,9 +39,16 @@ pub const ON: &[&str] = &["true", "1"];
 pub const WINDOWS: Test = System("os", &["windows"]);
 pub const MACOS: Test = System("os", &["macos"]);
 
-/// A hosted platform has no graphical login. Its variables on a desktop come from an emulator
-/// or a pulled `.env` file.
-pub const NO_DESKTOP: Test = Named("no desktop", &Not(&Tagged(&["session:desktop"])));
+pub const AT_A_DESK: Test = Named(
+    "at a desk",
+    &All(&[
+        Any(&[Tagged(&["session:desktop", "wsl"]), Set("WAYLAND_DISPLAY"), Set("XDG_SEAT")]),
+        Not(&PLAIN_CONTAINER),
+    ]),
+);
+
+/// Nobody sits at a hosted platform. At a desk, its variables come from an emulator or a pulled `.env` file.
+pub const NO_DESK: Test = Not(&AT_A_DESK);
 
 pub const PLAIN_CONTAINER: Test =
     Named("a plain container", &All(&[Tagged(&["container"]), Not(&Tagged(DESKTOP_CONTAINERS))]));
