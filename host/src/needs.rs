@@ -1,6 +1,7 @@
 //! The facts that the detector may ask for, and how much of each matters.
 //! The build script takes the table from the detector itself.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::pattern;
@@ -33,17 +34,21 @@ pub(crate) fn extent(subject: Subject, name: &str) -> Option<&'static Extent> {
 
 impl Extent {
     pub(crate) fn reduce(self, text: &str) -> String {
-        let lines = || pattern::lines(text).filter(|line| !line.is_empty());
         let kept = match self {
             Self::Whole => return text.to_owned(),
             _ if text.is_empty() => return String::new(),
             // A pattern can tell blank text from other text.
             Self::Mask(_) if text.trim().is_empty() => return " ".to_owned(),
-            Self::Lines(_) if lines().next().is_none() => return " ".to_owned(),
+            Self::Lines(_) if pattern::matching_lines("*", text).next().is_none() => {
+                return " ".to_owned();
+            }
             Self::Presence => None,
             Self::Mask(patterns) => mask(patterns, text.trim()),
             Self::Lines(patterns) => {
-                let mut kept: Vec<_> = lines().filter_map(|line| mask(patterns, line)).collect();
+                let found = patterns.iter().flat_map(|it| pattern::matching_lines(it, text));
+                let in_order: BTreeMap<usize, &str> = found.collect();
+                let mut kept: Vec<_> =
+                    in_order.values().filter_map(|line| mask(patterns, line)).collect();
                 kept.dedup();
                 let separator = pattern::separator(text);
                 kept.into_iter()
@@ -108,9 +113,11 @@ mod tests {
             let (Extent::Mask(patterns) | Extent::Lines(patterns)) = extent else { continue };
             let matching = |text: &str| -> Vec<bool> {
                 let parts = match extent {
-                    Extent::Lines(_) => {
-                        pattern::lines(text).filter(|line| !line.is_empty()).collect()
-                    }
+                    Extent::Lines(_) => text
+                        .split(pattern::separator(text))
+                        .map(str::trim)
+                        .filter(|line| !line.is_empty())
+                        .collect(),
                     _ => vec![text.trim()],
                 };
                 patterns

@@ -5,12 +5,28 @@
 
 use std::ops::Range;
 
-/// The trimmed lines of a text, or its NUL-ended entries if it has any.
-pub fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.split(separator(text)).map(str::trim)
+/// The trimmed lines of a text that are not empty and match the pattern, each with its offset.
+/// It looks only at lines that hold the pattern's first piece.
+pub fn matching_lines<'t>(pattern: &str, text: &'t str) -> impl Iterator<Item = (usize, &'t str)> {
+    let mut pieces = pattern.as_bytes().split(|&byte| byte == b'*');
+    let piece = pieces.find(|piece| !piece.is_empty()).unwrap_or_default();
+    let (bytes, mut from, mut known_separator) = (text.as_bytes(), 0, None);
+    std::iter::from_fn(move || {
+        loop {
+            let at = first_place(piece, bytes, from)?.start;
+            let separator = *known_separator.get_or_insert_with(|| separator(text));
+            let start = from + text[from..at].rfind(separator).map_or(0, |end| end + 1);
+            let end = text[at..].find(separator).map_or(text.len(), |length| at + length);
+            from = end + 1;
+            let line = text[start..end].trim();
+            if !line.is_empty() && matches(pattern, line) {
+                return Some((start, line));
+            }
+        }
+    })
 }
 
-/// What [`lines`] splits this text at.
+/// What ends a line: NUL in a text that has any.
 pub fn separator(text: &str) -> char {
     if text.contains('\0') { '\0' } else { '\n' }
 }
@@ -77,6 +93,7 @@ fn end_of(piece: &[u8], text: &[u8], mut at: usize) -> Option<usize> {
     Some(at)
 }
 
+#[inline(never)]
 fn first_place(piece: &[u8], text: &[u8], mut start: usize) -> Option<Range<usize>> {
     // Each byte of a piece takes at least one of the text.
     let last_start = text.len().checked_sub(piece.len())?;
@@ -180,6 +197,9 @@ mod tests {
 
     #[test]
     fn a_newline_inside_a_nul_ended_entry_starts_no_line() {
-        assert_eq!(lines("A=1\nB=2\0C=3").collect::<Vec<_>>(), ["A=1\nB=2", "C=3"]);
+        let found = |pattern, text| matching_lines(pattern, text).collect::<Vec<_>>();
+        assert_eq!(found("B=*", "A=1\nB=2\0B=3"), [(8, "B=3")]);
+        assert_eq!(found("B=*", "AB=1\n B=2 \n\nb=é"), [(5, "B=2"), (12, "b=é")]);
+        assert_eq!(found("*", "é\n \nb\n"), [(0, "é"), (5, "b")]);
     }
 }

@@ -1,6 +1,5 @@
 //! Runs the tables against a machine.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::test::{Link, MOUNTS, NO_TAG, OFF, OWN_MOUNTS, Patterns, Test};
@@ -21,7 +20,7 @@ pub fn find(facts: &mut Facts) -> Vec<Tag> {
         }
     }
     let mut search =
-        Search { facts, variables, lines: Table::new(), tags: Vec::new(), clues: Vec::new() };
+        Search { facts, variables, own_mounts: None, tags: Vec::new(), clues: Vec::new() };
     for category in CATEGORIES {
         for (name, test) in category.rows {
             if !search.holds(test) {
@@ -36,14 +35,12 @@ pub fn find(facts: &mut Facts) -> Vec<Tag> {
     search.tags
 }
 
-/// A file's lines, trimmed, without the empty ones.
-type Lines = Rc<[String]>;
-
 struct Search<'f, 'a> {
     facts: &'f mut Facts<'a>,
     /// Those that are set and not empty.
     variables: Table<'static, String>,
-    lines: Table<'static, Lines>,
+    /// Sifted once, since a container host's list runs to megabytes.
+    own_mounts: Option<Vec<String>>,
     tags: Vec<Tag>,
     /// The simple tests that held in this row, each with the pattern that matched.
     clues: Vec<(&'static Test, &'static str)>,
@@ -97,11 +94,15 @@ impl Search<'_, '_> {
             Test::Flag(name) => first_match(OFF, self.variables.get(name)?).is_none().then_some(""),
             Test::Env(name, patterns) => first_match(patterns, self.variables.get(name)?),
             Test::Path(path) => self.facts.text(Kind::Path, path).ok().map(|_| ""),
-            Test::File(path, patterns) => {
-                first_match(patterns, &self.facts.text(Kind::File, path).ok()?)
+            Test::File(path, patterns) => first_match(patterns, &self.file(path)?),
+            Test::Line(path, patterns) => first_in_lines(patterns, &self.file(path)?),
+            Test::Mount(patterns) => {
+                let mounts = self.own_mounts();
+                patterns
+                    .iter()
+                    .copied()
+                    .find(|it| mounts.iter().any(|line| pattern::matches(it, line)))
             }
-            Test::Line(path, patterns) => first_in_lines(patterns, &self.lines(path.into())),
-            Test::Mount(patterns) => first_in_lines(patterns, &self.lines(MOUNTS.into())),
             Test::Linked(link, patterns) => self.follow(link, patterns),
             Test::System(name, patterns) => {
                 first_match(patterns, &self.facts.text(Kind::System, name).ok()?)
@@ -113,32 +114,30 @@ impl Search<'_, '_> {
         }
     }
 
-    fn lines(&mut self, path: Cow<'static, str>) -> Lines {
-        if let Some(lines) = self.lines.get(&path) {
-            return lines.clone();
-        }
-        let text = self.facts.text(Kind::File, path.clone()).unwrap_or_default();
-        // Sifted once, since a container host's list of mounts runs to megabytes.
-        let is_mounts = path == MOUNTS;
-        let wanted = |line: &&str| {
-            !line.is_empty() && (!is_mounts || first_match(OWN_MOUNTS, line).is_some())
-        };
-        let lines: Lines = pattern::lines(&text).filter(wanted).map(String::from).collect();
-        self.lines.insert(path, lines.clone());
-        lines
+    fn file(&mut self, path: &'static str) -> Option<Rc<String>> {
+        self.facts.text(Kind::File, path).ok()
+    }
+
+    fn own_mounts(&mut self) -> &[String] {
+        self.own_mounts.get_or_insert_with(|| {
+            let all = self.facts.text(Kind::File, MOUNTS).unwrap_or_default();
+            let own = OWN_MOUNTS.iter().flat_map(|it| pattern::matching_lines(it, &all));
+            own.map(|(_, line)| line.to_owned()).collect()
+        })
     }
 
     fn follow(&mut self, link: &Link, patterns: Patterns) -> Option<&'static str> {
-        let (route, mut number) = link.routes.iter().find_map(|route| {
-            Some((route, number_in(&self.lines(route.from.into()), route.line)?))
-        })?;
+        let (route, mut number) = link
+            .routes
+            .iter()
+            .find_map(|route| Some((route, number_in(&self.file(route.from)?, route.line)?)))?;
         let (before, after) = route.to.split_once('#')?;
         for _ in 0..link.hops {
-            let lines = self.lines([before, &number, after].concat().into());
-            if let Some(pattern) = first_in_lines(patterns, &lines) {
+            let text = self.facts.text(Kind::File, [before, &number, after].concat()).ok()?;
+            if let Some(pattern) = first_in_lines(patterns, &text) {
                 return Some(pattern);
             }
-            number = number_in(&lines, route.line)?;
+            number = number_in(&text, route.line)?;
         }
         None
     }
@@ -149,19 +148,14 @@ fn first_match(patterns: Patterns, text: &str) -> Option<&'static str> {
     patterns.iter().copied().find(|pattern| pattern::matches(pattern, text))
 }
 
-fn first_in_lines(patterns: Patterns, lines: &[String]) -> Option<&'static str> {
-    // Most files are absent.
-    lines.first()?;
-    patterns
-        .iter()
-        .copied()
-        .find(|pattern| lines.iter().any(|line| pattern::matches(pattern, line)))
+fn first_in_lines(patterns: Patterns, text: &str) -> Option<&'static str> {
+    patterns.iter().copied().find(|it| pattern::matching_lines(it, text).next().is_some())
 }
 
 /// The digits that the `#` of a pattern, which spells out no others, finds in the first line
 /// that matches. The kernel writes 0 for no process and `u32::MAX` for no session.
-fn number_in(lines: &[String], line_pattern: &str) -> Option<String> {
-    let line = lines.iter().find(|line| pattern::matches(line_pattern, line))?;
+fn number_in(text: &str, line_pattern: &str) -> Option<String> {
+    let (_, line) = pattern::matching_lines(line_pattern, text).next()?;
     let mut digits = String::new();
     pattern::locate(line_pattern, line, &mut |piece| {
         digits.extend(line[piece].chars().filter(char::is_ascii_digit));

@@ -38,12 +38,12 @@ macro_rules! manager {
     };
 }
 
-/// A line in the cgroups of this process or of process 1.
+/// A line in the cgroups of this process, or failing those, of process 1.
 macro_rules! cgroup {
     ($($pattern:literal),+) => {
         Named(
             concat!("a cgroup like", $(" \"", $pattern, "\""),+),
-            &Any(&[Line(CGROUP, &[$($pattern),+]), Line("/proc/1/cgroup", &[$($pattern),+])]),
+            &Any(&[Line(CGROUP, &[$($pattern),+]), All(&[Not(&Path(CGROUP)), Line("/proc/1/cgroup", &[$($pattern),+])])]),
         )
     };
 }
