@@ -21,7 +21,7 @@ fn each_stage_uses_only_those_before_it() {
         ("host/core/src", &["base", "input", "facts", "access", "formats", "opener"]),
         ("host/src", &["runtime", "detection", "embed", "plugin"]),
         ("host/commands/src", &["output", "arguments", "host", "options", "ignored", "commands"]),
-        ("host/cli", &["terminal", "arguments", "native", "commands"]),
+        ("host/cli", &["terminal", "arguments", "compiler", "native", "commands"]),
     ];
     for (root, stages) in crates {
         for (index, stage) in stages.iter().enumerate() {

@@ -2,6 +2,8 @@
 
 mod arguments;
 mod commands;
+#[cfg(feature = "policy-components")]
+mod compiler;
 mod native;
 mod terminal;
 

@@ -79,8 +79,9 @@
 //! | feature | adds |
 //! |---|---|
 //! | `async` (default) | [`embed`] for an asynchronous store |
-//! | `cli` (default) | the `hostkind` program, and both features below |
+//! | `cli` (default) | the full `hostkind` program, which is all the features below |
 //! | `policy-components` | `Policy::from_component`, with Cranelift and Tokio |
+//! | `program` | the `hostkind` program with no compiler, which refuses policy components |
 //! | `schema` | JSON Schemas of the file formats |
 
 mod detection;

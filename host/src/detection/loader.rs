@@ -82,7 +82,9 @@ impl Loader {
     fn read_component(&self, _: impl Read, _: Option<&Path>) -> Result<Policy, Error> {
         Err(Error::invalid(
             hostkind_core::base::Place::default(),
-            "running a policy component needs hostkind's `policy-components` feature",
+            "a policy component must be compiled, and this build of hostkind has no compiler. \
+             The full program has one: unpack a release's archive, or build it with \
+             `cargo install`. The Rust library has one with its `policy-components` feature",
         ))
     }
 }
