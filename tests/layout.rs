@@ -16,11 +16,10 @@ fn sources(path: &str) -> Vec<(PathBuf, String)> {
 
 #[test]
 fn each_stage_uses_only_those_before_it() {
-    let crates: [(&str, &[&str]); 5] = [
+    let crates: [(&str, &[&str]); 4] = [
         ("guest/src", &["facts", "rule", "tags", "policy", "answers", "rulebook", "needs"]),
-        ("host/core/src", &["base", "input", "facts", "access", "formats", "opener"]),
+        ("host/core/src", &["base", "input", "facts", "access", "formats", "opener", "commands"]),
         ("host/src", &["runtime", "detection", "embed", "plugin"]),
-        ("host/commands/src", &["output", "arguments", "host", "options", "ignored", "commands"]),
         ("host/cli", &["terminal", "arguments", "compiler", "native", "commands"]),
     ];
     for (root, stages) in crates {

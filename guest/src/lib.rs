@@ -6,6 +6,8 @@
 //! supply [`facts::Probes`] and wrap it as a component.
 
 pub mod answers;
+#[cfg(feature = "component")]
+mod component;
 pub mod facts;
 pub mod needs;
 pub mod policy;

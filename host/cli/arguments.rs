@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use hostkind_commands::arguments::{Ask, Options};
-use hostkind_commands::ignored::Uses;
-use hostkind_commands::options;
+use hostkind_core::commands::arguments::{Ask, Options};
+use hostkind_core::commands::ignored::Uses;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -14,7 +13,8 @@ Examples:
   hostkind can prompt && read -r name  Branch on one question
   hostkind                             Print `local` or `server`
   hostkind explain                     Show why
-  hostkind --policy refined            Use the more accurate policy
+  hostkind --assume callback=no login  Correct an answer
+  hostkind --policy classic            Use Agent-Reach's scoring
   hostkind is ci container             Branch on tags, categories or a verdict
   eval \"$(hostkind export)\"            Set HOSTKIND_VERDICT, HOSTKIND_TAGS and HOSTKIND_LOGIN
   hostkind capture > machine.json      Record this machine, safe to post
@@ -167,11 +167,9 @@ impl Command {
             }
             Self::Export { .. } => Uses { json: false, ..Uses::ALL },
             Self::Open { .. } => Ask::Login.uses(),
-            Self::Capture => Uses { env: false, ..Uses::ALL },
+            Self::Capture => Uses { env: false, ..Uses::VERDICT },
             Self::Schema { .. } => Uses { json: true, ..Uses::NONE },
-            Self::Policy { name } => {
-                Uses { grants: options::bundled_name(name).is_none(), ..Uses::NONE }
-            }
+            Self::Policy { .. } => Uses::NONE,
             Self::Component { .. } | Self::Completions { .. } | Self::Man => Uses::NONE,
         }
     }

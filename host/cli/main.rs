@@ -9,7 +9,7 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use hostkind_commands::commands::exit_code;
+use hostkind_core::commands::short::exit_code;
 
 fn main() -> ExitCode {
     exit_code(commands::run(arguments::Arguments::from_process())).into()

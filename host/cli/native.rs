@@ -1,13 +1,8 @@
 //! The program as a host of the shared commands: the live machine, and the sandboxed detector.
 
-use std::io::stdin;
-
-use hostkind::{
-    Ability, Detector, Error, Grant, Live, Loader, Login, Policy, Probes, Report, Tag, Truth,
-    Verdict,
-};
-use hostkind_commands::host::{Found, Host, PolicySource};
-use hostkind_commands::options::STDIN;
+use hostkind::{Detector, Error, Grant, Library, Live, Loader, Probes};
+use hostkind_core::commands::{Host, PolicySource};
+use hostkind_core::formats::Corrections;
 
 pub struct Native {
     #[cfg_attr(not(feature = "policy-components"), expect(dead_code))]
@@ -21,41 +16,16 @@ impl Host for Native {
         &self,
         policy: PolicySource,
         grant: Grant,
-        forced: Option<Verdict>,
+        corrections: Corrections,
     ) -> Result<Detector, Error> {
-        let policy = match policy {
-            PolicySource::Bundled("refined") => Policy::refined(),
-            PolicySource::Bundled(_) => Policy::classic(),
-            PolicySource::Stdin => {
-                self.loading(grant, |it| it.load_reader(stdin()).map_err(|it| it.in_file(STDIN)))?
-            }
-            PolicySource::File(path) => self.loading(grant, |it| it.load_file(path))?,
-        };
-        Ok(Detector::with_policy(policy)?.with_override(forced))
+        match policy {
+            PolicySource::Bundled(_) => Library.load(policy, grant, corrections),
+            _ => self.loading(grant, |loader| Library::load_with(&loader, policy, corrections)),
+        }
     }
 
     fn live(&self) -> &dyn Probes {
         &Live
-    }
-
-    fn verdict(&self, detector: &Detector, probes: &dyn Probes) -> Found<Verdict> {
-        detector.verdict(probes)
-    }
-
-    fn tags(&self, detector: &Detector, probes: &dyn Probes) -> Found<Vec<Tag>> {
-        detector.tags(probes)
-    }
-
-    fn can(&self, detector: &Detector, what: Ability, probes: &dyn Probes) -> Found<Truth> {
-        Ok(detector.can(what, probes)?.map(|finding| finding.value))
-    }
-
-    fn login(&self, detector: &Detector, probes: &dyn Probes) -> Found<Login> {
-        detector.login(probes)
-    }
-
-    fn report(&self, detector: &Detector, probes: &dyn Probes) -> Result<Report, Error> {
-        detector.report(probes)
     }
 }
 

@@ -89,7 +89,7 @@ pub mod embed;
 pub mod plugin;
 mod runtime;
 
-pub use detection::{Detector, Loader, Policy, Session};
+pub use detection::{Detector, Library, Loader, Policy, Session};
 pub use hostkind_core::access::{Capture, Grant};
 pub use hostkind_core::base::{Error, Limit, Place, limits};
 pub use hostkind_core::facts::{
@@ -98,9 +98,9 @@ pub use hostkind_core::facts::{
 #[cfg(feature = "schema")]
 pub use hostkind_core::formats::schema;
 pub use hostkind_core::formats::{
-    Ability, Answer, Answers, Case, Finding, Login, Mismatch, Question, Report, Signal, Source,
-    Tag, Truth, Verdict, known_tags,
+    Ability, Answer, Answers, Assumptions, Case, Concern, Finding, Login, Mismatch, Question,
+    Report, Signal, Source, Tag, Truth, Verdict, known_tags,
 };
-pub use hostkind_core::opener::Url;
+pub use hostkind_core::opener::{NotOpened, Url};
 #[cfg(feature = "policy-components")]
 pub use runtime::component::Event;

@@ -87,7 +87,12 @@ pub fn policy_for_host(policy: &Policy) -> toml::Policy {
     }
 }
 
-pub fn verdict_for_guest(verdict: formats::Verdict) -> Verdict {
+pub fn corrections(given: &formats::Corrections) -> answers::Corrections {
+    let assumed = given.assumed.iter().map(|(ability, holds)| (ability.name().into(), holds));
+    answers::Corrections { forced: given.forced.map(verdict_for_guest), assumed: assumed.collect() }
+}
+
+fn verdict_for_guest(verdict: formats::Verdict) -> Verdict {
     if verdict == formats::Verdict::Local { Verdict::Local } else { Verdict::Server }
 }
 
@@ -99,6 +104,6 @@ pub fn tags(tags: Vec<rule::Tag>) -> Vec<formats::Tag> {
     tags.into_iter().map(|tag| formats::Tag::new(tag.name, tag.evidence)).collect()
 }
 
-pub fn finding(answer: answers::Answer) -> Result<Finding, Error> {
+pub fn finding(answer: answers::Ruling) -> Result<Finding, Error> {
     Ok(Finding::new(answer.question.parse()?, answer.value.name().parse()?, answer.evidence))
 }

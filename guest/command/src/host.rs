@@ -2,15 +2,14 @@
 
 use std::cell::RefCell;
 use std::path::Path;
+use std::rc::Rc;
 
-use hostkind_commands::host::{Found, Host, PolicySource};
-use hostkind_commands::options::read_input;
-use hostkind_commands::output;
 use hostkind_core::access::{Gate, Grant};
 use hostkind_core::base::{Error, Place};
+use hostkind_core::commands::{Found, Host, Judge, PolicySource, read_input};
 use hostkind_core::facts::{Probes, Warning, WarningKind};
 use hostkind_core::formats::{
-    Ability, Answer, Login, Report, Signal, Tag, Truth, Verdict, policy as toml,
+    Ability, Answer, Corrections, Finding, Login, Report, Signal, Tag, Verdict, policy as toml,
 };
 use hostkind_core::input;
 use hostkind_guest::rule::Machine;
@@ -19,18 +18,13 @@ use hostkind_guest::{answers, policy, rulebook};
 use crate::convert::{self, Gated};
 use crate::probes::{Preopened, Told};
 
-pub struct Wasi(Preopened);
+pub struct Wasi(Rc<Preopened>);
 
 pub struct Detector {
+    wasi: Rc<Preopened>,
     policy: toml::Policy,
     grant: Grant,
-    forced: Option<Verdict>,
-}
-
-impl Detector {
-    fn forced(&self) -> Option<policy::Verdict> {
-        self.forced.map(convert::verdict_for_guest)
-    }
+    corrections: answers::Corrections,
 }
 
 fn bundled(name: &str) -> Result<toml::Policy, Error> {
@@ -38,22 +32,20 @@ fn bundled(name: &str) -> Result<toml::Policy, Error> {
     Ok(convert::policy_for_host(&policy))
 }
 
+fn read_policy(path: &Path, grant: Grant) -> Result<(toml::Policy, Grant), Error> {
+    let loaded = read_input(path, |input| match input::is_webassembly(input)? {
+        (false, input) => toml::Policy::read(input, grant, &bundled),
+        (true, _) => Err(Error::invalid(
+            Place::default(),
+            "the WASI command cannot run a policy component; use the hostkind program",
+        )),
+    })?;
+    Ok((loaded.policy, loaded.grant))
+}
+
 impl Wasi {
     pub fn new(told: Told) -> Self {
-        Self(Preopened::new(told))
-    }
-
-    fn call<T>(
-        &self,
-        grant: &Grant,
-        probes: &dyn Probes,
-        call: impl FnOnce(&Machine) -> Result<T, Error>,
-    ) -> Found<T> {
-        let gated = Gated(RefCell::new(Gate::for_detector(probes, grant.clone())));
-        let value = call(&rulebook::machine(&gated))?;
-        let mut warnings = gated.0.into_inner().take_warnings();
-        warnings.iter_mut().for_each(|warning| self.0.add_remedy(warning));
-        Ok(Answer::new(value, warnings))
+        Self(Preopened::new(told).into())
     }
 }
 
@@ -64,69 +56,95 @@ impl Host for Wasi {
         &self,
         policy: PolicySource,
         grant: Grant,
-        forced: Option<Verdict>,
+        corrections: Corrections,
     ) -> Result<Detector, Error> {
-        let path = match policy {
-            PolicySource::Bundled(name) => {
-                return Ok(Detector { policy: bundled(name)?, grant: Grant::new(), forced });
-            }
-            PolicySource::Stdin => Path::new("-"),
-            PolicySource::File(path) => path,
+        let (policy, grant) = match policy {
+            PolicySource::Bundled(name) => (bundled(name)?, Grant::new()),
+            PolicySource::Stdin => read_policy(Path::new("-"), grant)?,
+            PolicySource::File(path) => read_policy(path, grant)?,
         };
-        let loaded = read_input(path, |input| match input::is_webassembly(input)? {
-            (false, input) => toml::Policy::read(input, grant, &bundled),
-            (true, _) => Err(Error::invalid(
-                Place::default(),
-                "the WASI command cannot run a policy component; use the hostkind program",
-            )),
-        })?;
-        Ok(Detector { policy: loaded.policy, grant: loaded.grant, forced })
+        let corrections = convert::corrections(&corrections);
+        Ok(Detector { wasi: Rc::clone(&self.0), policy, grant, corrections })
     }
 
     fn live(&self) -> &dyn Probes {
-        &self.0
+        &*self.0
     }
 
-    fn verdict(&self, detector: &Detector, probes: &dyn Probes) -> Found<Verdict> {
-        if let Some(verdict) = detector.forced {
+    /// One line for each thing that WASI hides, however many probes it cost.
+    fn describe(&self, warnings: &[Warning]) -> Vec<String> {
+        let (mut left, mut lines) = (Vec::from_iter(warnings), Vec::new());
+        while let Some(&first) = left.first() {
+            let is_hidden = |it: &Warning| it.kind == WarningKind::Unavailable;
+            let before = left.len();
+            left.retain(|&it| it != first && !(is_hidden(it) && it.message == first.message));
+            lines.push(match before - left.len() - 1 {
+                0 => first.to_string(),
+                more => format!("{} (and {more} more): {}", first.probe, first.message),
+            });
+        }
+        lines
+    }
+}
+
+impl Detector {
+    fn call<T>(
+        &self,
+        probes: &dyn Probes,
+        call: impl FnOnce(&Machine) -> Result<T, Error>,
+    ) -> Found<T> {
+        let gated = Gated(RefCell::new(Gate::for_detector(probes, self.grant.clone())));
+        let value = call(&rulebook::machine(&gated))?;
+        let mut warnings = gated.0.into_inner().take_warnings();
+        warnings.iter_mut().for_each(|warning| self.wasi.add_remedy(warning));
+        Ok(Answer::new(value, warnings))
+    }
+
+    fn forced(&self) -> Option<Verdict> {
+        self.corrections.forced.map(convert::verdict_for_host)
+    }
+}
+
+impl Judge for Detector {
+    fn verdict(&self, probes: &dyn Probes) -> Found<Verdict> {
+        if let Some(verdict) = self.forced() {
             return Ok(Answer::new(verdict, Vec::new()));
         }
-        let policy = convert::policy_for_guest(&detector.policy)?;
-        let verdict = self.call(&detector.grant, probes, |it| Ok(policy::decide(&policy, it)))?;
-        Ok(verdict.map(convert::verdict_for_host))
+        let policy = convert::policy_for_guest(&self.policy)?;
+        self.call(probes, |it| Ok(convert::verdict_for_host(policy::decide(&policy, it))))
     }
 
-    fn tags(&self, _: &Detector, probes: &dyn Probes) -> Found<Vec<Tag>> {
-        self.call(&Grant::new(), probes, |machine| Ok(convert::tags(machine.tags())))
+    fn tags(&self, probes: &dyn Probes) -> Found<Vec<Tag>> {
+        self.call(probes, |machine| Ok(convert::tags(machine.tags())))
     }
 
-    fn can(&self, detector: &Detector, what: Ability, probes: &dyn Probes) -> Found<Truth> {
-        let question = answers::Question::named(what.name()).ok_or(Error::guest("no question"))?;
-        self.call(&Grant::new(), probes, |machine| {
-            Ok(convert::finding(question.answer(machine, detector.forced()))?.value)
-        })
+    fn can(&self, what: Ability, probes: &dyn Probes) -> Found<Finding> {
+        let topic = answers::Topic::named(what.name()).ok_or(Error::guest("no such question"))?;
+        self.call(probes, |machine| convert::finding(topic.answer(machine, &self.corrections)))
     }
 
-    fn login(&self, detector: &Detector, probes: &dyn Probes) -> Found<Login> {
-        self.call(&Grant::new(), probes, |it| answers::login(it, detector.forced()).parse())
+    fn login(&self, probes: &dyn Probes) -> Found<Login> {
+        self.call(probes, |machine| answers::login(machine, &self.corrections).parse())
     }
 
-    fn report(&self, detector: &Detector, probes: &dyn Probes) -> Result<Report, Error> {
-        let policy = convert::policy_for_guest(&detector.policy)?;
+    fn report(&self, probes: &dyn Probes) -> Result<Report, Error> {
+        let policy = convert::policy_for_guest(&self.policy)?;
         let (name, threshold) = (policy.name.to_owned(), policy.threshold);
-        let found = self.call(&detector.grant, probes, |machine| {
-            let mut report = match detector.forced {
+        let found = self.call(probes, |machine| {
+            let mut report = match self.forced() {
                 Some(verdict) => Report::overridden(verdict, name, Some(threshold)),
                 None => {
-                    let policy::Report { score, signals, .. } = policy::evaluate(&policy, machine);
+                    let policy::Report { verdict, score, signals, .. } =
+                        policy::evaluate(&policy, machine);
                     let signals = signals
                         .into_iter()
                         .map(|it| Signal::new(it.name.into(), it.weight, it.matched, it.evidence));
-                    Report::detected(name, score, threshold, signals.collect())
+                    let verdict = convert::verdict_for_host(verdict);
+                    Report::scored(verdict, name, score, threshold, signals.collect())
                 }
             };
             report.tags = convert::tags(machine.tags());
-            let (answers, login) = answers::all(machine, detector.forced());
+            let (answers, login) = answers::all(machine, &self.corrections);
             report.answers = answers.into_iter().map(convert::finding).collect::<Result<_, _>>()?;
             report.login = login.parse()?;
             Ok(report)
@@ -134,22 +152,5 @@ impl Host for Wasi {
         let Answer { value: mut report, warnings, .. } = found;
         report.warnings = warnings;
         Ok(report)
-    }
-
-    /// One line for each thing that WASI hides, however many probes it cost.
-    fn warn(&self, warnings: &[Warning]) {
-        let mut left: Vec<_> = warnings.iter().collect();
-        while let Some(&first) = left.first() {
-            let is_hidden = |it: &Warning| it.kind == WarningKind::Unavailable;
-            let before = left.len();
-            left.retain(|&it| it != first && !(is_hidden(it) && it.message == first.message));
-            match before - left.len() - 1 {
-                0 => output::warning(first),
-                more => output::warning(format_args!(
-                    "{} (and {more} more): {}",
-                    first.probe, first.message
-                )),
-            }
-        }
     }
 }

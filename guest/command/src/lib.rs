@@ -8,10 +8,10 @@ mod probes;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser};
-use hostkind_commands::arguments::{Ask, Options};
-use hostkind_commands::commands::{self, Outcome};
-use hostkind_commands::ignored::Uses;
-use hostkind_commands::{output, system};
+use hostkind_core::commands::arguments::{Ask, Options};
+use hostkind_core::commands::ignored::Uses;
+use hostkind_core::commands::short::{self, Outcome};
+use hostkind_core::commands::{output, system};
 use wasip2::cli::{environment, exit};
 
 /// Prints `local` or `server`, judging by WASI's environment and preopened folders
@@ -33,7 +33,7 @@ wasip2::cli::command::export!(Command);
 
 impl wasip2::exports::cli::run::Guest for Command {
     fn run() -> Result<(), ()> {
-        match commands::exit_code(run()) {
+        match short::exit_code(run()) {
             0 => {}
             code => exit::exit_with_code(code),
         }
@@ -53,10 +53,12 @@ fn run() -> Result<Outcome> {
     };
     let Arguments { ask, told, .. } = Arguments::from_arg_matches(&matches)?;
     let options = Options::all_of(&matches)?;
-    ask.as_ref().map_or(Uses::ALL, Ask::uses).warn_of_others(&options);
+    let request = options.request()?;
+    let uses = ask.as_ref().map_or(Uses::without_command(&options), Ask::uses);
+    uses.warn_of_others(&options, &request);
     for flag in told.flags().filter(|_| options.snapshot.is_some()) {
         output::warning(format_args!("{flag} is ignored: the snapshot has every fact"));
     }
-    options.check_stdin(&[])?;
-    commands::run(ask.as_ref(), &options, &host::Wasi::new(told))
+    request.check_stdin(&[])?;
+    short::run(ask.as_ref(), &options, &request, &host::Wasi::new(told))
 }

@@ -4,8 +4,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::io::Read;
 
-use hostkind_commands::system::{self, Folders, LEAVES_FOLDER, NO_FOLDER};
 use hostkind_core::base::limits;
+use hostkind_core::commands::system::{self, Folders, LEAVES_FOLDER, NO_FOLDER};
 use hostkind_core::facts::{Failure, Output, Probe, Probes, Subject, Warning, WarningKind};
 use hostkind_core::input;
 use wasip2::cli::environment;

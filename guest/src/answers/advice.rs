@@ -1,8 +1,8 @@
 //! What to do about the answers, for people.
 
 use super::Truth::{self, *};
-use super::all;
 use super::terms::*;
+use super::{Corrections, all};
 use crate::policy::Verdict;
 use crate::rule::Rule::{self, *};
 use crate::rule::{Machine, Scope};
@@ -26,12 +26,14 @@ pub const REMEDIES: &[(&str, Rule)] = &[
 ];
 
 /// Sentences, the way to sign in first.
-pub fn advice(machine: &Machine, forced: Option<Verdict>) -> Vec<&'static str> {
+pub fn advice(machine: &Machine, forced: &Corrections) -> Vec<&'static str> {
     let (answers, login) = all(machine, forced);
     let is = |name, value: Truth| answers.iter().any(|it| it.question == name && it.value == value);
     let applies = |remedy: &&'static (&str, Rule)| {
         let needless = match remedy.0 {
-            OFFER_A_PROXY if forced.is_some() => return forced == Some(Verdict::Server),
+            OFFER_A_PROXY if forced.forced.is_some() => {
+                return forced.forced == Some(Verdict::Server);
+            }
             OFFER_A_PROXY => false,
             FORWARD_A_DISPLAY => is("window", Yes),
             _ => is("callback", Yes),

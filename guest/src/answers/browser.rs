@@ -1,9 +1,8 @@
 //! Whether a page can be shown to the user, and in which way.
 
-use super::Question;
 use super::Truth::*;
 use super::terms::*;
-use crate::policy::Verdict;
+use super::{Corrections, Topic};
 use crate::rule::Rule::{self, *};
 use crate::rule::Scope::{Inherited, Login, Own};
 use crate::rule::{Machine, Patterns};
@@ -47,7 +46,7 @@ const ACROSS_USERS: Rule = Any(&[
 const NAMED_IN_BROWSER: Rule = In(Own, &All(&[Set("BROWSER"), Not(&HELPER_SCRIPT)]));
 
 #[rustfmt::skip]
-pub const BROWSER: Question = Question {
+pub const BROWSER: Topic = Topic {
     name: "browser",
     follows_override: true,
     rulings: &[
@@ -115,7 +114,7 @@ pub struct Opener {
 }
 
 /// How to open a page, if one can be shown. Not even an override opens one across users.
-pub fn opener(machine: &Machine, forced: Option<Verdict>) -> Option<Opener> {
+pub fn opener(machine: &Machine, forced: &Corrections) -> Option<Opener> {
     let holds = |rule| machine.holds(rule, Login);
     (BROWSER.is(Yes, machine, forced) && !holds(&ACROSS_USERS)).then(|| Opener {
         ways: WAYS.iter().filter(|(_, rule)| holds(rule)).map(|(way, _)| *way).collect(),

@@ -1,6 +1,6 @@
 //! Whether the user's browser would reach a port that this process opens on localhost.
 
-use super::Question;
+use super::Topic;
 use super::Truth::*;
 use super::terms::*;
 use crate::rule::Rule::{self, *};
@@ -20,7 +20,7 @@ const DESKTOP_EDITOR: Rule = All(&[
 ]);
 
 #[rustfmt::skip]
-pub const CALLBACK: Question = Question {
+pub const CALLBACK: Topic = Topic {
     name: "callback",
     follows_override: true,
     rulings: &[

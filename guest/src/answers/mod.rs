@@ -21,25 +21,31 @@ pub enum Truth {
 }
 
 /// An answer, the reason for it, and when it is given.
-pub type Ruling = (Truth, &'static str, Rule);
+pub type Row = (Truth, &'static str, Rule);
 
-pub struct Question {
+#[derive(Default)]
+pub struct Corrections {
+    pub forced: Option<Verdict>,
+    pub assumed: Vec<(String, bool)>,
+}
+
+pub struct Topic {
     pub name: &'static str,
     /// Whether a verdict that the user forces decides it.
     follows_override: bool,
     /// The first that holds is the answer. Their scope is the login.
-    pub rulings: &'static [Ruling],
+    pub rulings: &'static [Row],
     /// When none holds.
     otherwise: (Truth, &'static str),
 }
 
-pub const QUESTIONS: [&Question; 5] =
+pub const QUESTIONS: [&Topic; 5] =
     [&browser::BROWSER, &callback::CALLBACK, &window::WINDOW, &people::PROMPT, &people::ATTENDED];
 
 /// The rules that are in no question's table.
 pub const OTHER_RULES: [&[(&str, Rule)]; 2] = [browser::WAYS, advice::REMEDIES];
 
-pub struct Answer {
+pub struct Ruling {
     pub question: &'static str,
     pub value: Truth,
     pub evidence: String,
@@ -55,20 +61,23 @@ impl Truth {
     }
 }
 
-impl Question {
+impl Topic {
     pub fn named(name: &str) -> Option<&'static Self> {
         QUESTIONS.into_iter().find(|question| question.name == name)
     }
 
-    pub fn answer(&self, machine: &Machine, forced: Option<Verdict>) -> Answer {
-        let ruled = |(value, reason, rule): &'static Ruling| {
+    pub fn answer(&self, machine: &Machine, forced: &Corrections) -> Ruling {
+        let ruled = |(value, reason, rule): &'static Row| {
             let clues = machine.evidence(rule, Scope::Login)?;
             Some((
                 *value,
                 if clues.is_empty() { (*reason).into() } else { [reason, ": ", &clues].concat() },
             ))
         };
-        let (value, evidence) = match forced.filter(|_| self.follows_override) {
+        let (value, evidence) = match forced.forced.filter(|_| self.follows_override) {
+            _ if let Some(it) = forced.assumed.iter().rfind(|it| it.0 == self.name) => {
+                (if it.1 { Truth::Yes } else { Truth::No }, "assumed, at the user's word".into())
+            }
             Some(Verdict::Local) => (Truth::Yes, "the verdict was set to local".into()),
             Some(Verdict::Server) => (Truth::No, "the verdict was set to server".into()),
             None => {
@@ -76,12 +85,12 @@ impl Question {
                 self.rulings.iter().find_map(ruled).unwrap_or_else(|| (value, reason.into()))
             }
         };
-        Answer { question: self.name, value, evidence }
+        Ruling { question: self.name, value, evidence }
     }
 
     /// Tries no ruling after the last that could give this answer.
-    fn is(&self, wanted: Truth, machine: &Machine, forced: Option<Verdict>) -> bool {
-        if forced.is_some() && self.follows_override || self.otherwise.0 == wanted {
+    fn is(&self, wanted: Truth, machine: &Machine, forced: &Corrections) -> bool {
+        if forced.forced.is_some() || !forced.assumed.is_empty() || self.otherwise.0 == wanted {
             return self.answer(machine, forced).value == wanted;
         }
         let end = self.rulings.iter().rposition(|it| it.0 == wanted).map_or(0, |last| last + 1);
@@ -91,9 +100,9 @@ impl Question {
 }
 
 /// Every answer, and the login.
-pub fn all(machine: &Machine, forced: Option<Verdict>) -> (Vec<Answer>, &'static str) {
+pub fn all(machine: &Machine, forced: &Corrections) -> (Vec<Ruling>, &'static str) {
     let answers: Vec<_> = QUESTIONS.iter().map(|it| it.answer(machine, forced)).collect();
-    let is = |question: &Question, value| {
+    let is = |question: &Topic, value| {
         answers.iter().any(|it| it.question == question.name && it.value == value)
     };
     let login = login_from(&is);
@@ -101,11 +110,11 @@ pub fn all(machine: &Machine, forced: Option<Verdict>) -> (Vec<Answer>, &'static
 }
 
 /// The login alone, from as few answers as it takes.
-pub fn login(machine: &Machine, forced: Option<Verdict>) -> &'static str {
+pub fn login(machine: &Machine, forced: &Corrections) -> &'static str {
     login_from(&|question, value| question.is(value, machine, forced))
 }
 
-fn login_from(is: &dyn Fn(&Question, Truth) -> bool) -> &'static str {
+fn login_from(is: &dyn Fn(&Topic, Truth) -> bool) -> &'static str {
     if is(&people::ATTENDED, Truth::No) {
         "none"
     } else if is(&browser::BROWSER, Truth::Yes) && is(&callback::CALLBACK, Truth::Yes) {

@@ -1,12 +1,12 @@
 //! Whether anyone is there.
 
-use super::Question;
+use super::Topic;
 use super::Truth::*;
 use super::terms::*;
 use crate::rule::Rule::*;
 
 #[rustfmt::skip]
-pub const ATTENDED: Question = Question {
+pub const ATTENDED: Topic = Topic {
     name: "attended",
     follows_override: false,
     rulings: &[
@@ -20,7 +20,7 @@ pub const ATTENDED: Question = Question {
 };
 
 #[rustfmt::skip]
-pub const PROMPT: Question = Question {
+pub const PROMPT: Topic = Topic {
     name: "prompt",
     follows_override: false,
     rulings: &[

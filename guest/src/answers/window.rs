@@ -1,12 +1,12 @@
 //! Whether a window that this process opens, with the variables that it has, would be seen.
 
-use super::Question;
+use super::Topic;
 use super::Truth::*;
 use super::terms::*;
 use crate::rule::Rule::*;
 
 #[rustfmt::skip]
-pub const WINDOW: Question = Question {
+pub const WINDOW: Topic = Topic {
     name: "window",
     follows_override: true,
     rulings: &[

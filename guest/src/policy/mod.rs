@@ -8,7 +8,7 @@ mod scoring;
 mod search;
 
 pub use bundled::{BUNDLED, bundled};
-pub use scoring::{Finding, Report, Verdict, decide, evaluate};
+pub use scoring::{Report, Scored, Verdict, decide, evaluate};
 
 pub struct Policy<'a> {
     pub name: &'a str,

@@ -10,7 +10,7 @@ pub enum Verdict {
     Server,
 }
 
-pub struct Finding<'a> {
+pub struct Scored<'a> {
     pub name: &'a str,
     pub weight: i32,
     pub matched: bool,
@@ -20,7 +20,7 @@ pub struct Finding<'a> {
 pub struct Report<'a> {
     pub verdict: Verdict,
     pub score: i64,
-    pub signals: Vec<Finding<'a>>,
+    pub signals: Vec<Scored<'a>>,
     pub tags: Vec<Tag>,
 }
 
@@ -33,7 +33,7 @@ impl Policy<'_> {
 /// Evaluates every signal and finds every tag.
 pub fn evaluate<'a>(policy: &'a Policy<'a>, machine: &Machine) -> Report<'a> {
     let mut judge = Judge::new(policy, machine);
-    let signals: Vec<_> = policy.signals.iter().map(|signal| finding(signal, &mut judge)).collect();
+    let signals: Vec<_> = policy.signals.iter().map(|signal| scored(signal, &mut judge)).collect();
     // Fewer than 2^32 weights of 32 bits fit in memory, so the sum cannot overflow.
     let score =
         signals.iter().filter(|found| found.matched).map(|found| i64::from(found.weight)).sum();
@@ -117,9 +117,9 @@ fn settle<'a>(signal: &'a Signal<'a>, budget: Cost, judge: &mut Judge<'a, '_>) -
 }
 
 /// Evaluates a signal in the order written. The evidence is what decided it.
-fn finding<'a>(signal: &'a Signal<'a>, judge: &mut Judge<'a, '_>) -> Finding<'a> {
+fn scored<'a>(signal: &'a Signal<'a>, judge: &mut Judge<'a, '_>) -> Scored<'a> {
     let found =
-        |matched, evidence| Finding { name: signal.name, weight: signal.weight, matched, evidence };
+        |matched, evidence| Scored { name: signal.name, weight: signal.weight, matched, evidence };
     let mut reasons = Vec::new();
     let mut matched = signal.any.is_empty();
     for condition in &signal.any {

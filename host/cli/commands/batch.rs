@@ -12,10 +12,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use hostkind::{Detector, SnapshotLine, SnapshotLines};
-use hostkind_commands::arguments::Options;
-use hostkind_commands::commands::Outcome;
-use hostkind_commands::options::{self, STDIN};
-use hostkind_commands::output;
+use hostkind_core::commands::Request;
+use hostkind_core::commands::arguments::Options;
+use hostkind_core::commands::output;
+use hostkind_core::commands::short::Outcome;
+use hostkind_core::commands::{self, STDIN};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde::Serialize;
 
@@ -39,10 +40,10 @@ struct BadLine {
     error: String,
 }
 
-pub fn run(path: &Path, options: &Options, host: &Native) -> Result<Outcome> {
-    let detector = options.detector_without_variable(host)?;
-    let name = if options::is_stdin(path) { Path::new(STDIN) } else { path };
-    let (lines, size) = if options::is_stdin(path) {
+pub fn run(path: &Path, options: &Options, request: &Request, host: &Native) -> Result<Outcome> {
+    let detector = request.detector_without_variables(host)?;
+    let name = if commands::is_stdin(path) { Path::new(STDIN) } else { path };
+    let (lines, size) = if commands::is_stdin(path) {
         (SnapshotLines::new(io::stdin()), None)
     } else {
         let file =

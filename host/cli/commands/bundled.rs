@@ -1,19 +1,29 @@
 //! Commands that print a definition: a policy, a schema, a component or the WIT.
 
 use std::io::{IsTerminal, stdout};
-use std::path::PathBuf;
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use hostkind::{embed, plugin, schema};
-use hostkind_commands::arguments::Options;
-use hostkind_commands::output::print;
+use hostkind::{Detector, Error, Library, Place, Policy, embed, plugin, schema};
+use hostkind_core::commands::output::print;
+use hostkind_core::commands::{Host, PolicySource, Request, read_input};
+use hostkind_core::input;
 
 use crate::arguments::{Part, Schema};
-use crate::native::Native;
 
-pub fn policy(name: PathBuf, options: &Options, host: &Native) -> Result<()> {
-    let toml = options.load(host, Some((name, "policy")), None)?.policy_toml()?;
-    print(toml.context("a policy component has no TOML form")?).map(drop)
+const NO_TOML: &str = "a policy component has no TOML form";
+
+/// Nothing is compiled or run, so it needs no grant.
+pub fn policy(name: &Path, request: &Request) -> Result<()> {
+    let grant = Request::grant_for_printing();
+    let detector = match request.policy_source(name, "policy")? {
+        bundled @ PolicySource::Bundled(_) => Library.load(bundled, grant, Default::default())?,
+        _ => Detector::with_policy(read_input(name, |text| match input::is_webassembly(text)? {
+            (true, _) => Err(Error::invalid(Place::default(), NO_TOML)),
+            (false, toml) => Policy::from_reader(toml, grant),
+        })?)?,
+    };
+    print(detector.policy_toml()?.context(NO_TOML)?).map(drop)
 }
 
 pub fn schema(format: Schema) -> Result<()> {

@@ -1,13 +1,13 @@
 //! A snapshot of this machine that is safe to post.
 
 use anyhow::Result;
-use hostkind_commands::arguments::Options;
-use hostkind_commands::output;
+use hostkind_core::commands::Request;
+use hostkind_core::commands::output;
 
 use crate::native::Native;
 
-pub fn run(options: &Options, host: &Native) -> Result<()> {
-    let capture = options.detector_without_variable(host)?.capture(&*options.probes(host)?)?;
+pub fn run(request: &Request, host: &Native) -> Result<()> {
+    let capture = request.detector_without_variables(host)?.capture(&*request.probes(host)?)?;
     output::warn(&capture.warnings);
     for fact in &capture.unreduced {
         output::note(format_args!(

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
 use hostkind::Ability;
-use hostkind_commands::output::print;
+use hostkind_core::commands::output::print;
 use hostkind_core::formats::policy::BUNDLED;
 
 use crate::arguments::Arguments;

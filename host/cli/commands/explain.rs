@@ -2,23 +2,29 @@
 
 use anyhow::Result;
 use hostkind::{Detector, Policy, Verdict};
-use hostkind_commands::arguments::Options;
-use hostkind_commands::commands::headline;
-use hostkind_commands::output;
+use hostkind_core::commands::Request;
+use hostkind_core::commands::output;
+use hostkind_core::commands::short::headline;
 
 use super::table::{self, BOLD, GREEN, YELLOW};
 use crate::native::Native;
 use crate::terminal;
 
-pub fn run(options: &Options, host: &Native) -> Result<()> {
+const REMEDIES: &str = "\
+To correct a wrong answer, pass `--assume QUESTION=yes|no` or set HOSTKIND_ASSUME, as in
+`HOSTKIND_ASSUME=login=device-code`. To correct the verdict, set HOSTKIND_ENV=local|server.
+To report one, post the output of `hostkind capture` with the answer that you expected.
+";
+
+pub fn run(request: &Request, host: &Native) -> Result<()> {
     let (forced, detector, probes) =
-        (options.forced()?, options.detector(host)?, options.probes(host)?);
+        (request.forced()?, request.detector(host)?, request.probes(host)?);
     let report = detector.report(&*probes)?;
     output::warn(&report.warnings);
 
     let mut dissent = String::new();
     for (other, name) in [(Policy::classic(), "classic"), (Policy::refined(), "refined")] {
-        if forced.is_none() && options.bundled_policy() != Some(name) {
+        if forced.is_none() && request.bundled_policy() != Some(name) {
             let verdict = Detector::with_policy(other)?.verdict(&*probes)?.value;
             if verdict != report.verdict {
                 dissent += &format!(
@@ -38,6 +44,7 @@ pub fn run(options: &Options, host: &Native) -> Result<()> {
         table::signals(&report, "  "),
         table::tags(&report, "  "),
         dissent,
+        REMEDIES.into(),
     ];
     let sections: Vec<_> = sections.into_iter().filter(|section| !section.is_empty()).collect();
     terminal::print_styled(&sections.join("\n")).map(drop)

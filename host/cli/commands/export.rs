@@ -1,14 +1,14 @@
 //! The results as variables, for a shell to evaluate.
 
 use anyhow::Result;
-use hostkind_commands::arguments::Options;
-use hostkind_commands::output;
+use hostkind_core::commands::Request;
+use hostkind_core::commands::output;
 
 use crate::arguments::Shell;
 use crate::native::Native;
 
-pub fn run(shell: Shell, options: &Options, host: &Native) -> Result<()> {
-    let (detector, probes) = (options.detector(host)?, options.probes(host)?);
+pub fn run(shell: Shell, request: &Request, host: &Native) -> Result<()> {
+    let (detector, probes) = (request.detector_for_verdict(host)?, request.probes(host)?);
     // The short evaluation, since a shell's start-up should not wait for a needless command.
     let mut verdict = detector.verdict(&*probes)?;
     let tags = verdict.take_from(detector.tags(&*probes)?);

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap_mangen::roff::{Roff, bold, roman};
-use hostkind_commands::output::print;
+use hostkind_core::commands::output::print;
 
 use crate::arguments::Arguments;
 

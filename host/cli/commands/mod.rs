@@ -13,17 +13,20 @@ mod test;
 
 use anyhow::{Result, bail};
 use hostkind::Error;
-use hostkind_commands::arguments::Options;
-use hostkind_commands::commands::{self, Outcome};
-use hostkind_commands::ignored::Uses;
+use hostkind_core::commands::Request;
+use hostkind_core::commands::arguments::Options;
+use hostkind_core::commands::ignored::Uses;
+use hostkind_core::commands::short::{self, Outcome};
 
 use crate::arguments::{Arguments, Command};
 use crate::native::Native;
 
 pub fn run(Arguments { command, options }: Arguments) -> Result<Outcome> {
-    command.as_ref().map_or(Uses::ALL, Command::uses).warn_of_others(&options);
-    dispatch(command, &options).map_err(|error| {
-        match (error.downcast_ref(), options.chosen_policy()) {
+    let request = options.request()?;
+    let uses = command.as_ref().map_or(Uses::without_command(&options), Command::uses);
+    uses.warn_of_others(&options, &request);
+    dispatch(command, &options, &request).map_err(|error| {
+        match (error.downcast_ref(), request.chosen_policy()) {
             (Some(Error::Stopped(_) | Error::Guest { .. }), Some((policy, _))) => {
                 error.context(policy.display().to_string())
             }
@@ -32,29 +35,29 @@ pub fn run(Arguments { command, options }: Arguments) -> Result<Outcome> {
     })
 }
 
-fn dispatch(command: Option<Command>, options: &Options) -> Result<Outcome> {
+fn dispatch(command: Option<Command>, options: &Options, request: &Request) -> Result<Outcome> {
     let inputs = match &command {
         Some(Command::Batch { file }) => std::slice::from_ref(file),
         Some(Command::Test(test)) => &test.paths,
         _ => &[],
     };
-    options.check_stdin(inputs)?;
+    request.check_stdin(inputs)?;
     if !inputs.is_empty() && options.snapshot.is_some() {
         bail!("--snapshot does not go with `batch` or `test`, whose files hold their snapshots");
     }
     let host = &Native { quiet: options.quiet };
     match command {
-        None => return commands::run(None, options, host),
-        Some(Command::Explain) if options.json => return commands::run(None, options, host),
-        Some(Command::Ask(ask)) => return commands::run(Some(&ask), options, host),
-        Some(Command::Open { url }) => return open::run(&url, options, host),
-        Some(Command::Batch { file }) => return batch::run(&file, options, host),
-        Some(Command::Test(test)) => return test::run(&test, options, host),
-        Some(Command::Explain) => explain::run(options, host),
-        Some(Command::Export { shell }) => export::run(shell, options, host),
+        None => return short::run(None, options, request, host),
+        Some(Command::Explain) if options.json => return short::run(None, options, request, host),
+        Some(Command::Ask(ask)) => return short::run(Some(&ask), options, request, host),
+        Some(Command::Open { url }) => return open::run(&url, request, host),
+        Some(Command::Batch { file }) => return batch::run(&file, options, request, host),
+        Some(Command::Test(test)) => return test::run(&test, options, request, host),
+        Some(Command::Explain) => explain::run(request, host),
+        Some(Command::Export { shell }) => export::run(shell, request, host),
         Some(Command::Man) => man::run(),
-        Some(Command::Capture) => capture::run(options, host),
-        Some(Command::Policy { name }) => bundled::policy(name, options, host),
+        Some(Command::Capture) => capture::run(request, host),
+        Some(Command::Policy { name }) => bundled::policy(&name, request),
         Some(Command::Schema { format }) => bundled::schema(format),
         Some(Command::Component { part }) => bundled::component(part),
         Some(Command::Completions { shell }) => completions::run(shell),

@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 use hostkind::{Report, Truth};
-use hostkind_commands::output::escape;
+use hostkind_core::commands::output::escape;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use hostkind::{Event, Loader};
-use hostkind_commands::options::variable;
-use hostkind_commands::output;
+use hostkind_core::commands::output;
+use hostkind_core::commands::variable;
 
 use self::spinner::Spinner;
 

@@ -16,6 +16,9 @@
 
 pub mod access;
 pub mod base;
+#[doc(hidden)]
+#[cfg(any(unix, windows, feature = "command-line"))]
+pub mod commands;
 pub mod facts;
 pub mod formats;
 pub mod input;

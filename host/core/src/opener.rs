@@ -66,13 +66,41 @@ impl Display for Url {
     }
 }
 
+/// Why a page was not shown.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum NotOpened {
+    /// It would not reach the user, so nothing was started. The text says why.
+    #[error("{0}")]
+    Unseen(String),
+    /// No program took it. The text says what became of each.
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// The WIT's `origin`.
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// This process.
+    Own,
+    /// The opener must not have the variable.
+    Nowhere,
+    /// Another process.
+    Listed {
+        /// The system fact that lists it.
+        fact: String,
+        /// Its number there.
+        process: u32,
+    },
+}
+
 /// The WIT's `opener`.
 #[derive(Clone, Debug)]
 pub struct Opener {
     /// Each is tried only if those before it have no program.
     pub ways: Vec<String>,
-    /// Whether the user's variables are those of a multiplexer's client.
-    pub through_client: bool,
+    /// Where each variable that names a screen or an editor comes from.
+    pub variables: Vec<(String, Origin)>,
     /// Programs that must not be started.
     pub avoid: Vec<String>,
 }
@@ -80,7 +108,15 @@ pub struct Opener {
 impl Opener {
     /// Whether a program took the page: it exited 0, or did not fail within
     /// [`limits::OPENER_PATIENCE`].
-    pub fn open(&self, url: &Url) -> bool {
+    pub fn open(&self, url: &Url) -> Result<(), NotOpened> {
+        self.start(url).then_some(()).ok_or(NotOpened::Failed("no program took it".into()))
+    }
+
+    fn through_client(&self) -> bool {
+        self.variables.iter().any(|it| matches!(it.1, Origin::Listed { .. }))
+    }
+
+    fn start(&self, url: &Url) -> bool {
         for way in &self.ways {
             #[cfg(windows)]
             if way == "system" {
@@ -108,9 +144,9 @@ impl Opener {
 
     /// The changes that give a child the user's screen or editor.
     fn users_variables(&self, keys: &[&'static str]) -> Vec<(&'static str, Option<String>)> {
-        let own = |key: &str| environment::text(key).filter(|_| !self.through_client);
+        let own = |key: &str| environment::text(key).filter(|_| !self.through_client());
         let mut found: Vec<_> = keys.iter().map(|key| own(key)).collect();
-        for values in live::users_variables(self.through_client, keys) {
+        for values in live::users_variables(self.through_client(), keys) {
             // The first two keys name the place, and two places must not be mixed.
             let mut naming = found.iter().zip(&values).take(2);
             let names_one = values[..2].iter().any(Option::is_some);

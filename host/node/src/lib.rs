@@ -1,6 +1,8 @@
 //! The addon, which `index.cjs` wraps.
 
-use hostkind_binding::{Answer, Error, Request, printable};
+use hostkind::{Answer, Error, Library};
+use hostkind_core::commands::calls::printable;
+use hostkind_core::commands::{Request, SnapshotSource, calls};
 use napi_derive::napi;
 
 #[napi(object, object_to_js = false)]
@@ -17,32 +19,34 @@ type Result<T> = napi::Result<T, &'static str>;
 
 #[napi]
 pub fn verdict(options: Options) -> Result<(String, Vec<String>)> {
-    call(options, Request::verdict)
+    call(options, |it| calls::verdict(it, &Library))
 }
 
 #[napi]
 pub fn login(options: Options) -> Result<(String, Vec<String>)> {
-    call(options, Request::login)
+    call(options, |it| calls::login(it, &Library))
 }
 
 #[napi]
 pub fn can(options: Options, question: String) -> Result<(Option<bool>, Vec<String>)> {
-    call(options, |request| request.can(&question))
+    call(options, |request| calls::can(request, &Library, &question))
 }
 
 #[napi]
 pub fn open(options: Options, url: String) -> Result<(bool, Vec<String>)> {
-    call(options, |request| request.open(&url))
+    call(options, |request| request.detector_for_answers(&Library)?.open(&url.parse()?))
 }
 
 #[napi]
 pub fn report(options: Options) -> Result<(String, Vec<String>)> {
-    call(options, Request::report)
+    call(options, |it| calls::report(it, &Library))
 }
 
 #[napi]
 pub fn capture(options: Options) -> Result<(String, Vec<String>)> {
-    call(options, Request::capture)
+    call(options, |it| {
+        calls::captured(&it.detector_without_variables(&Library)?.capture(&*it.probes(&Library)?)?)
+    })
 }
 
 /// Gives the value with its warnings.
@@ -54,8 +58,9 @@ fn call<T>(
         env: options.env,
         policy: options.policy.map(Into::into),
         allow_commands: options.allow_commands.unwrap_or_default(),
-        snapshot_json: options.snapshot_json,
-        snapshot_file: options.snapshot_file.map(Into::into),
+        snapshot: (options.snapshot_json.map(SnapshotSource::Json))
+            .or(options.snapshot_file.map(|path| SnapshotSource::File(path.into()))),
+        ..Request::default()
     };
     let answer = ask(&request).map_err(|error| {
         let code = match error {

@@ -4,7 +4,10 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::{PoisonError, RwLock, RwLockWriteGuard};
 
-use hostkind_binding::{Answer, Environment, Error, Request, printable};
+use hostkind::{Answer, Error, Library};
+use hostkind_core::commands::calls::printable;
+use hostkind_core::commands::{Request, SnapshotSource, calls};
+use hostkind_core::facts::live::Environment;
 use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
@@ -31,31 +34,40 @@ impl PyRequest {
         snapshot_json: Option<String>,
         snapshot_file: Option<PathBuf>,
     ) -> Self {
-        Self(Request { env, policy, allow_commands, snapshot_json, snapshot_file })
+        let snapshot =
+            snapshot_json.map(SnapshotSource::Json).or(snapshot_file.map(SnapshotSource::File));
+        Self(Request { env, policy, allow_commands, snapshot, ..Request::default() })
     }
 
     fn verdict(&self, python: Python) -> Found<String> {
-        detached(python, || self.0.verdict())
+        detached(python, || calls::verdict(&self.0, &Library))
     }
 
     fn login(&self, python: Python) -> Found<String> {
-        detached(python, || self.0.login())
+        detached(python, || calls::login(&self.0, &Library))
     }
 
     fn can(&self, python: Python, question: &str) -> Found<Option<bool>> {
-        detached(python, || self.0.can(question))
+        detached(python, || calls::can(&self.0, &Library, question))
     }
 
     fn open(&self, python: Python, url: &str) -> Found<bool> {
-        detached(python, || self.0.open(url))
+        detached(python, || self.0.detector_for_answers(&Library)?.open(&url.parse()?))
     }
 
     fn report(&self, python: Python) -> Found<String> {
-        detached(python, || self.0.report())
+        detached(python, || calls::report(&self.0, &Library))
     }
 
     fn capture(&self, python: Python) -> Found<String> {
-        detached(python, || self.0.capture())
+        detached(python, || {
+            calls::captured(
+                &self
+                    .0
+                    .detector_without_variables(&Library)?
+                    .capture(&*self.0.probes(&Library)?)?,
+            )
+        })
     }
 }
 

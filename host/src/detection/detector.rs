@@ -5,7 +5,9 @@ use std::fmt;
 use hostkind_core::access::{Capture, Grant, Recorder};
 use hostkind_core::base::Error;
 use hostkind_core::facts::{Live, Probes};
-use hostkind_core::formats::{Answer, Question, Report, Tag, Verdict, policy as toml};
+use hostkind_core::formats::{
+    Answer, Assumptions, Corrections, Question, Report, Tag, Verdict, policy as toml,
+};
 
 use super::policy::{Kind, Policy};
 use crate::runtime::bindings::{self, each, wit};
@@ -19,14 +21,14 @@ use crate::runtime::bundled::{Bundled, Instance};
 #[derive(Clone)]
 pub struct Detector {
     pub(super) guest: Bundled,
-    policy: Policy,
-    pub(super) forced: Option<Verdict>,
+    pub(super) policy: Policy,
+    pub(super) corrections: Corrections,
 }
 
 impl Detector {
-    /// A detector with the `classic` policy.
+    /// A detector with the `refined` policy.
     pub fn new() -> Result<Self, Error> {
-        Self::with_policy(Policy::classic())
+        Self::with_policy(Policy::bundled(toml::DEFAULT))
     }
 
     /// A detector with another policy.
@@ -35,19 +37,40 @@ impl Detector {
     /// use hostkind::{Detector, Policy, Snapshot, Verdict};
     ///
     /// let pod = Snapshot::new().with_variable("KUBERNETES_SERVICE_HOST", "192.0.2.1");
-    /// assert_eq!(Detector::with_policy(Policy::refined())?.verdict(&pod)?.value, Verdict::Server);
+    /// assert_eq!(Detector::with_policy(Policy::classic())?.verdict(&pod)?.value, Verdict::Local);
     /// # Ok::<(), hostkind::Error>(())
     /// ```
     pub fn with_policy(policy: Policy) -> Result<Self, Error> {
         let tested_texts = policy.own_probes().filter(|(_, tested)| *tested).count();
-        Ok(Self { guest: Bundled::load(tested_texts)?, policy, forced: None })
+        Ok(Self {
+            guest: Bundled::load(tested_texts)?,
+            policy,
+            corrections: Corrections::default(),
+        })
     }
 
     /// Lets the user choose the verdict, as `--env` does. `Local` also makes the answers about a
     /// browser, a callback and a window yes, and `Server` makes them no.
     #[must_use]
-    pub fn with_override(self, verdict: Option<Verdict>) -> Self {
-        Self { forced: verdict, ..self }
+    pub fn with_override(mut self, verdict: Option<Verdict>) -> Self {
+        self.corrections.forced = verdict;
+        self
+    }
+
+    /// Lets the user set answers, as `--assume` does. They apply after any override.
+    ///
+    /// ```
+    /// use hostkind::{Detector, Login, Snapshot};
+    ///
+    /// let job = Snapshot::new().with_variable("CI", "true");
+    /// let detector = Detector::new()?.with_assumptions("attended=yes".parse()?);
+    /// assert_eq!(detector.login(&job)?.value, Login::DeviceCode);
+    /// # Ok::<(), hostkind::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_assumptions(mut self, assumed: Assumptions) -> Self {
+        self.corrections.assumed = assumed;
+        self
     }
 
     /// The policy that it evaluates.
@@ -62,7 +85,7 @@ impl Detector {
 
     /// The verdict alone, from as few probes as it takes.
     pub fn verdict(&self, probes: &dyn Probes) -> Result<Answer<Verdict>, Error> {
-        if let Some(verdict) = self.forced {
+        if let Some(verdict) = self.corrections.forced {
             return Ok(Answer::new(verdict, Vec::new()));
         }
         match &self.policy.kind {
@@ -113,8 +136,9 @@ impl Detector {
         probes: &dyn Probes,
         make: impl FnOnce(&[Tag]) -> Result<Report, Error>,
     ) -> Result<Report, Error> {
+        let corrections = (&Corrections { forced, ..self.corrections.clone() }).into();
         let surveyed = self.guest.call(probes, &Grant::new(), |guest, store| {
-            guest.hostkind_detect_answers().call_survey(store, forced.map(Into::into))
+            guest.hostkind_detect_guidance().call_survey(store, &corrections)
         })?;
         let (tags, sign_in) = surveyed.value;
         let mut tags = Answer::new(each(tags), surveyed.warnings);
@@ -172,7 +196,9 @@ impl Detector {
     /// ```
     pub fn capture(&self, probes: &dyn Probes) -> Result<Capture, Error> {
         let (mut recorder, grant) = (Recorder::new(probes), self.policy.grant());
-        let warnings = self.clone().with_override(None).report(&recorder)?.warnings;
+        let warnings = Self { corrections: Corrections::default(), ..self.clone() }
+            .report(&recorder)?
+            .warnings;
         self.policy.own_probes().for_each(|(probe, tested)| recorder.record(probe, tested));
         if self.policy.selection().is_none() {
             recorder.keep_whole(grant);
@@ -215,8 +241,8 @@ pub struct Session<'a> {
 impl Session<'_> {
     /// Every signal, every tag and every answer.
     pub fn report(&mut self, probes: &dyn Probes) -> Result<Report, Error> {
-        let Detector { guest, policy, forced } = self.detector;
-        if let Some(verdict) = *forced {
+        let Detector { guest, policy, corrections } = self.detector;
+        if let Some(verdict) = corrections.forced {
             return self.detector.report_override(verdict, probes);
         }
         match &policy.kind {
@@ -227,8 +253,8 @@ impl Session<'_> {
                     policy.grant(),
                     |guest, store| {
                         guest
-                            .hostkind_detect_answers()
-                            .call_evaluate(store, selection)?
+                            .hostkind_detect_guidance()
+                            .call_evaluate(store, selection, &corrections.into())?
                             .map_err(wasmtime::Error::msg)
                     },
                 )?;

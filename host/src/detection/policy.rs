@@ -39,7 +39,7 @@ impl Policy {
         Self::bundled("classic")
     }
 
-    /// Scoring over tags, which is right more often and runs no command. Releases may correct it.
+    /// The default: scoring over tags, which is right more often and runs no command. Releases may correct it.
     pub fn refined() -> Self {
         Self::bundled("refined")
     }
@@ -78,7 +78,7 @@ impl Policy {
         &self.grant
     }
 
-    fn bundled(name: &str) -> Self {
+    pub(super) fn bundled(name: &str) -> Self {
         let kind = Kind::Signals(Arc::new(wit::Selection::Bundled(name.into())));
         Self { kind, grant: Grant::new(), own: Arc::default() }
     }

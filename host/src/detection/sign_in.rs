@@ -4,11 +4,11 @@ use hostkind_core::access::Grant;
 use hostkind_core::base::Error;
 use hostkind_core::facts::{Live, Probes};
 use hostkind_core::formats::{Ability, Answer, Finding, Login};
-use hostkind_core::opener::{Opener, Url};
+use hostkind_core::opener::{NotOpened, Opener, Url};
 use wasmtime::Store;
 
 use super::Detector;
-use crate::runtime::bindings::{answers, wit};
+use crate::runtime::bindings::guidance;
 use crate::runtime::bundled::State;
 
 impl Detector {
@@ -22,21 +22,23 @@ impl Detector {
     /// # Ok::<(), hostkind::Error>(())
     /// ```
     pub fn can(&self, ability: Ability, probes: &dyn Probes) -> Result<Answer<Finding>, Error> {
-        let Answer { value, warnings, .. } =
-            self.ask(probes, |guest, store, forced| guest.call_ask(store, ability.name(), forced))?;
+        let Answer { value, warnings, .. } = self.ask(probes, |guest, store, corrections| {
+            guest.call_ask(store, ability.name(), corrections)
+        })?;
         let unknown = || Error::engine(format_args!("the detector has no question `{ability}`"));
         Ok(Answer::new(value.ok_or_else(unknown)?.try_into()?, warnings))
     }
 
     /// The way of signing in that will work, from as few probes as it takes.
     pub fn login(&self, probes: &dyn Probes) -> Result<Answer<Login>, Error> {
-        let answer = self.ask(probes, |guest, store, forced| guest.call_login(store, forced))?;
+        let answer =
+            self.ask(probes, |guest, store, corrections| guest.call_login(store, corrections))?;
         Ok(Answer::new(answer.value.parse()?, answer.warnings))
     }
 
     /// What to do about the answers, in sentences for people. The wording may change.
     pub fn advice(&self, probes: &dyn Probes) -> Result<Answer<Vec<String>>, Error> {
-        self.ask(probes, |guest, store, forced| guest.call_advise(store, forced))
+        self.ask(probes, |guest, store, corrections| guest.call_advise(store, corrections))
     }
 
     /// Shows a page in the user's browser, if [`Ability::Browser`] is yes on this machine, and
@@ -51,23 +53,36 @@ impl Detector {
     /// # Ok::<(), hostkind::Error>(())
     /// ```
     pub fn open(&self, url: &Url) -> Result<Answer<bool>, Error> {
-        let answer =
-            self.ask(&Live, |guest, store, forced| guest.call_choose_opener(store, forced))?;
-        Ok(answer.map(|opener| opener.is_some_and(|opener| Opener::from(opener).open(url))))
+        Ok(self.try_open(url)?.map(|outcome| outcome.is_ok()))
+    }
+
+    /// Like [`open`](Self::open), and tells why a page was not shown.
+    ///
+    /// ```no_run
+    /// let url = "https://example.com/login".parse()?;
+    /// if let Err(reason) = hostkind::Detector::new()?.try_open(&url)?.value {
+    ///     println!("Visit {url} ({reason})");
+    /// }
+    /// # Ok::<(), hostkind::Error>(())
+    /// ```
+    pub fn try_open(&self, url: &Url) -> Result<Answer<Result<(), NotOpened>>, Error> {
+        let choice = self
+            .ask(&Live, |guest, store, corrections| guest.call_choose_opener(store, corrections))?;
+        Ok(choice.map(|choice| Opener::from(choice.map_err(NotOpened::Unseen)?).open(url)))
     }
 
     fn ask<T: Send>(
         &self,
         probes: &dyn Probes,
         call: impl FnOnce(
-            &answers::Guest,
+            &guidance::Guest,
             &mut Store<State>,
-            Option<wit::Verdict>,
+            &guidance::Corrections,
         ) -> wasmtime::Result<T>
         + Send,
     ) -> Result<Answer<T>, Error> {
         self.guest.call(probes, &Grant::new(), |guest, store| {
-            call(guest.hostkind_detect_answers(), store, self.forced.map(Into::into))
+            call(guest.hostkind_detect_guidance(), store, &(&self.corrections).into())
         })
     }
 }

@@ -2,12 +2,12 @@
 
 use hostkind_core::base::Error;
 use hostkind_core::facts::{Failure, Output};
-use hostkind_core::formats::{Finding, Report, Signal, Tag, Truth, Verdict, policy};
-use hostkind_core::opener::Opener;
+use hostkind_core::formats::{Corrections, Finding, Report, Signal, Tag, Truth, Verdict, policy};
+use hostkind_core::opener::{Opener, Origin};
 
 wasmtime::component::bindgen!({ path: "wit", world: "detector" });
 
-pub(crate) use self::exports::hostkind::detect::{answers, detection as wit};
+pub(crate) use self::exports::hostkind::detect::{answers, detection as wit, guidance};
 pub(crate) use self::hostkind::detect::probes;
 
 pub(crate) fn each<T, U: From<T>>(items: Vec<T>) -> Vec<U> {
@@ -63,9 +63,21 @@ impl TryFrom<answers::Answer> for Finding {
     }
 }
 
-impl From<answers::Opener> for Opener {
-    fn from(answers::Opener { ways, through_client, avoid }: answers::Opener) -> Self {
-        Self { ways, through_client, avoid }
+impl From<&Corrections> for guidance::Corrections {
+    fn from(Corrections { forced, assumed }: &Corrections) -> Self {
+        let assumed = assumed.iter().map(|(ability, holds)| (ability.name().into(), holds));
+        Self { forced: forced.map(Into::into), assumed: assumed.collect() }
+    }
+}
+
+impl From<guidance::Opener> for Opener {
+    fn from(guidance::Opener { ways, variables, avoid }: guidance::Opener) -> Self {
+        let variables = variables.into_iter().map(|(name, origin)| match origin {
+            guidance::Origin::ThisProcess => (name, Origin::Own),
+            guidance::Origin::Nowhere => (name, Origin::Nowhere),
+            guidance::Origin::Listed((fact, process)) => (name, Origin::Listed { fact, process }),
+        });
+        Self { ways, variables: variables.collect(), avoid }
     }
 }
 
@@ -91,9 +103,9 @@ impl From<wit::Finding> for Signal {
 
 impl From<wit::Report> for Report {
     fn from(found: wit::Report) -> Self {
-        let mut report =
-            Self::detected(found.policy, found.score, found.threshold, each(found.signals));
-        report.tags = each(found.tags);
+        let wit::Report { policy, verdict, score, threshold, signals, tags } = found;
+        let mut report = Self::scored(verdict.into(), policy, score, threshold, each(signals));
+        report.tags = each(tags);
         report
     }
 }

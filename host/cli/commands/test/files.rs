@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use hostkind::{Case, Snapshot};
-use hostkind_commands::options::{self, STDIN};
+use hostkind_core::commands::{self, STDIN};
 use walkdir::{DirEntry, WalkDir};
 
 /// The cases of each file, with its name. A file that a case names as its base is left out.
 pub fn load(paths: &[PathBuf]) -> Result<Vec<(PathBuf, Vec<Case>)>> {
     let (mut files, mut errors) = (Vec::new(), Vec::new());
     for path in find(paths)? {
-        let (name, cases) = match options::is_stdin(&path) {
+        let (name, cases) = match commands::is_stdin(&path) {
             true => (STDIN.into(), Case::from_reader(stdin()).map_err(|it| it.in_file(STDIN))),
             false => (path.clone(), Case::from_file(path)),
         };
@@ -43,7 +43,7 @@ fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     // Links can lead to one file or folder in many ways.
     let mut is_new = |path: &Path| path.canonicalize().map_or(true, |real| seen.insert(real));
     for path in paths {
-        if options::is_stdin(path) || !path.is_dir() {
+        if commands::is_stdin(path) || !path.is_dir() {
             files.extend(is_new(path).then(|| path.clone()));
             continue;
         }

@@ -1,7 +1,7 @@
 //! A run as JUnit XML, with a suite for each file.
 
 use anyhow::Result;
-use hostkind_commands::output::escape;
+use hostkind_core::commands::output::escape;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{CaseResult, Run, text};

@@ -7,10 +7,11 @@ mod text;
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
-use hostkind::{Report, WarningKind};
-use hostkind_commands::arguments::Options;
-use hostkind_commands::commands::Outcome;
-use hostkind_commands::output;
+use hostkind::{Concern, Report, WarningKind};
+use hostkind_core::commands::Request;
+use hostkind_core::commands::arguments::Options;
+use hostkind_core::commands::output;
+use hostkind_core::commands::short::Outcome;
 use serde::Serialize;
 
 use crate::arguments::{Format, Test};
@@ -34,6 +35,8 @@ struct CaseResult {
     line: usize,
     passed: bool,
     failures: Vec<String>,
+    #[serde(skip)]
+    concerns: Vec<Concern>,
     /// Kept for a case that failed, if the policy got as far as a report.
     #[serde(skip_serializing_if = "Option::is_none")]
     report: Option<Report>,
@@ -54,8 +57,8 @@ impl Run {
     }
 }
 
-pub fn run(test: &Test, options: &Options, host: &Native) -> Result<Outcome> {
-    let detector = options.detector_without_variable(host)?;
+pub fn run(test: &Test, options: &Options, request: &Request, host: &Native) -> Result<Outcome> {
+    let detector = request.detector_without_variables(host)?;
     let covers = test.coverage || test.strict;
     let (mut cases, mut filtered_out) = (Vec::new(), 0);
     // Whether each signal has missed, and whether it has matched.
@@ -67,9 +70,11 @@ pub fn run(test: &Test, options: &Options, host: &Native) -> Result<Outcome> {
                 continue;
             }
             let report = detector.report(&case.snapshot);
-            let failures = match &report {
-                Ok(report) => case.check(report).iter().map(ToString::to_string).collect(),
-                Err(error) => vec![error.to_string()],
+            let (failures, concerns) = match &report {
+                Ok(report) => {
+                    case.check(report).iter().map(|it| (it.to_string(), it.concern)).unzip()
+                }
+                Err(error) => (vec![error.to_string()], Vec::new()),
             };
             // These fail no case, and so would go unseen.
             for doubt in report
@@ -90,6 +95,7 @@ pub fn run(test: &Test, options: &Options, host: &Native) -> Result<Outcome> {
                 line: case.line,
                 passed,
                 failures,
+                concerns,
                 report,
             });
         }

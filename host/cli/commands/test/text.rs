@@ -1,6 +1,7 @@
 //! A run, for people.
 
-use hostkind_commands::output::escape;
+use hostkind::Concern;
+use hostkind_core::commands::output::escape;
 
 use super::{CaseResult, Coverage, Run};
 use crate::commands::table::{self, GREEN, RED};
@@ -24,12 +25,17 @@ pub(super) fn render(run: &Run) -> String {
     text + &format!("{style}{} passed, {} failed{style:#}\n", run.passed, run.failed)
 }
 
-/// What went wrong in a case, and the signals and tags behind it.
+/// What went wrong in a case, and what lies behind it. An answer's failure has its own evidence.
 pub(super) fn details(case: &CaseResult) -> String {
     let mut text: String =
         case.failures.iter().map(|failure| format!("  {}\n", escape(failure))).collect();
     if let Some(report) = &case.report {
-        text += &table::signals(report, "    ");
+        if case.concerns.contains(&Concern::Login) {
+            text += &table::answers(report, "    ");
+        }
+        if case.concerns.contains(&Concern::Policy) {
+            text += &table::signals(report, "    ");
+        }
         text += &table::tags(report, "    ");
     }
     text

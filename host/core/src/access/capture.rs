@@ -24,6 +24,16 @@ pub struct Capture {
     pub warnings: Vec<Warning>,
 }
 
+impl Capture {
+    /// Its warnings, and one more for each fact that is stored as it is.
+    pub fn cautions(&self) -> Vec<Warning> {
+        let message = "stored as it is, since the policy tests its text; check it before you post";
+        let whole =
+            self.unreduced.iter().map(|it| Warning::new(WarningKind::Ambiguous, it, message));
+        self.warnings.iter().cloned().chain(whole).collect()
+    }
+}
+
 /// A subject with a command's words, or with its one name.
 type Fact = (Subject, Vec<String>);
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::warnings;
 use crate::base::{Error, Place};
 use crate::facts::{Extent, Probe, Subject, needs, paths};
 
@@ -30,6 +31,10 @@ struct Additions {
     paths: BTreeMap<String, bool>,
     commands: BTreeSet<Vec<String>>,
     system_facts: BTreeSet<String>,
+    /// How to allow a command, for a caller that has no flags.
+    command_remedy: Option<&'static str>,
+    /// A policy may then name a command, though not run it.
+    loads_any_command: bool,
 }
 
 impl Grant {
@@ -72,6 +77,23 @@ impl Grant {
     pub fn allow_system_fact(mut self, name: impl Into<String>) -> Self {
         Arc::make_mut(&mut self.0).system_facts.insert(name.into());
         self
+    }
+
+    pub(crate) fn with_command_remedy(mut self, remedy: &'static str) -> Self {
+        Arc::make_mut(&mut self.0).command_remedy = Some(remedy);
+        self
+    }
+
+    pub(crate) fn loading_any_command(mut self) -> Self {
+        Arc::make_mut(&mut self.0).loads_any_command = true;
+        self
+    }
+
+    /// The remedy, if a policy may not name this command.
+    pub(crate) fn bars_command(&self, words: &[String]) -> Option<String> {
+        let probe = Probe::Command(words);
+        let remedy = || self.0.command_remedy.map_or_else(|| warnings::remedy(probe), String::from);
+        (!self.0.loads_any_command && self.extent(probe).is_none()).then(remedy)
     }
 
     /// How much of a fact may be seen, if any.

@@ -10,4 +10,3 @@ mod warnings;
 pub use capture::{Capture, Recorder};
 pub use gate::{Gate, Reply};
 pub use grant::Grant;
-pub(crate) use warnings::remedy;

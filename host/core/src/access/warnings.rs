@@ -49,7 +49,7 @@ pub(super) fn is_excused(probe: Probe, failure: Failure, grant: &Grant) -> bool 
 }
 
 /// How to allow a probe that was refused.
-pub(crate) fn remedy(probe: Probe) -> String {
+pub(super) fn remedy(probe: Probe) -> String {
     match probe {
         Probe::Named(Subject::Env, name) => format!("pass --allow-env {}", quote(name, '"')),
         Probe::Named(Subject::Path | Subject::File, path) => match check_path(path) {

@@ -124,6 +124,11 @@ impl Answers {
         self.iter().find(|it| it.ability == ability).map_or(Truth::Unknown, |it| it.value)
     }
 
+    /// The reason for one answer, for people. The wording may change.
+    pub fn evidence(&self, ability: Ability) -> &str {
+        self.iter().find(|it| it.ability == ability).map_or("", |it| &it.evidence)
+    }
+
     /// Each answer with its evidence.
     pub fn iter(&self) -> impl Iterator<Item = &Finding> {
         self.0.iter()

@@ -1,11 +1,12 @@
 //! What a detection gives.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use serde::{Serialize, Serializer};
 
-use super::{Answers, Login};
+use super::{Ability, Answers, Login};
 use crate::base::{Error, Place};
 use crate::facts::Warning;
 
@@ -53,15 +54,29 @@ pub struct Report {
     #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
     pub tags: Vec<Tag>,
     /// What this process can count on. They do not depend on the policy.
-    #[cfg_attr(
-        feature = "schema",
-        schemars(with = "std::collections::BTreeMap<super::Ability, super::Truth>")
-    )]
+    #[serde(flatten, serialize_with = "with_evidence")]
+    #[cfg_attr(feature = "schema", schemars(with = "Answered"))]
     pub answers: Answers,
     /// The way of signing in that will work.
     pub login: Login,
     /// One for each probe that was refused, timed out, could not be made or was not recorded.
     pub warnings: Vec<Warning>,
+}
+
+/// The two keys that a report's answers give.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct Answered<'a> {
+    /// What this process can count on. They do not depend on the policy.
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<Ability, super::Truth>"))]
+    answers: &'a Answers,
+    /// The reason for each answer, for people. The wording may change.
+    evidence: BTreeMap<Ability, &'a str>,
+}
+
+fn with_evidence<S: Serializer>(answers: &Answers, serializer: S) -> Result<S::Ok, S::Error> {
+    let evidence = answers.iter().map(|it| (it.ability, it.evidence.as_str())).collect();
+    Answered { answers, evidence }.serialize(serializer)
 }
 
 /// Where a verdict came from.
@@ -102,9 +117,20 @@ pub struct Tag {
 }
 
 impl Report {
-    /// A policy's report, as yet without tags, answers or warnings.
+    /// The report that a score must give, to check a policy component's verdict against.
     pub fn detected(policy: String, score: i64, threshold: i64, signals: Vec<Signal>) -> Self {
         let verdict = if score >= threshold { Verdict::Server } else { Verdict::Local };
+        Self::scored(verdict, policy, score, threshold, signals)
+    }
+
+    /// The detector's report, as yet without tags, answers or warnings.
+    pub fn scored(
+        verdict: Verdict,
+        policy: String,
+        score: i64,
+        threshold: i64,
+        signals: Vec<Signal>,
+    ) -> Self {
         let rest = Self::overridden(verdict, policy, Some(threshold));
         Self { source: Source::Detected, score: Some(score), signals, ..rest }
     }

@@ -50,6 +50,25 @@ pub struct Mismatch {
     pub expected: String,
     /// What came out.
     pub got: String,
+    /// The part of the report that explains it.
+    #[serde(skip)]
+    pub concern: Concern,
+}
+
+/// A part of a report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Concern {
+    /// The verdict, the score and the signals.
+    Policy,
+    /// The tags.
+    Tags,
+    /// One answer.
+    Answer,
+    /// The login, which follows from several answers.
+    Login,
+    /// The warnings.
+    Facts,
 }
 
 impl Case {
@@ -57,39 +76,45 @@ impl Case {
     /// the answer might then be right by accident.
     pub fn check(&self, report: &Report) -> Vec<Mismatch> {
         let mut mismatches = Vec::new();
-        let mut add = |expected: String, got: String| mismatches.push(Mismatch { expected, got });
+        let mut add = |concern, expected, got| mismatches.push(Mismatch { expected, got, concern });
         let tags = |of: &str| {
             let names: Vec<_> =
                 report.tags.iter().filter(|tag| tag.is(of)).map(|tag| tag.name.as_str()).collect();
             if names.is_empty() { format!("no {of} tag") } else { names.join(", ") }
         };
         if let Some(verdict) = self.verdict.filter(|&verdict| verdict != report.verdict) {
-            add(format!("verdict {verdict}"), report.verdict.to_string());
+            add(Concern::Policy, format!("verdict {verdict}"), report.verdict.to_string());
         }
         if let Some(score) = self.score.filter(|&score| Some(score) != report.score) {
             add(
+                Concern::Policy,
                 format!("score {score}"),
                 report.score.map_or("none".into(), |score| score.to_string()),
             );
         }
         for wanted in self.has.iter().filter(|wanted| !report.has(wanted)) {
-            add(format!("tag {wanted}"), tags(wanted.split(':').next().unwrap_or(wanted)));
+            add(
+                Concern::Tags,
+                format!("tag {wanted}"),
+                tags(wanted.split(':').next().unwrap_or(wanted)),
+            );
         }
         for unwanted in self.lacks.iter().filter(|unwanted| report.has(unwanted)) {
-            add(format!("no tag {unwanted}"), tags(unwanted));
+            add(Concern::Tags, format!("no tag {unwanted}"), tags(unwanted));
         }
         for (&ability, accepted) in &self.answers {
             if let Some(got) = report.answers.iter().find(|it| it.ability == ability)
                 && !accepted.contains(&got.value)
             {
                 add(
+                    Concern::Answer,
                     format!("{ability} {}", either(accepted)),
                     format!("{} ({})", got.value, got.evidence),
                 );
             }
         }
         if !self.login.is_empty() && !self.login.contains(&report.login) {
-            add(format!("login {}", either(&self.login)), report.login.to_string());
+            add(Concern::Login, format!("login {}", either(&self.login)), report.login.to_string());
         }
         for (name, &wanted) in &self.signals {
             let got = match report.signals.iter().find(|it| it.name == *name) {
@@ -102,11 +127,19 @@ impl Case {
                     format!("no such signal{}", hint.map_or(String::new(), |it| format!("; {it}")))
                 }
             };
-            add(format!("signal {name} to {}", if wanted { "match" } else { "miss" }), got);
+            add(
+                Concern::Policy,
+                format!("signal {name} to {}", if wanted { "match" } else { "miss" }),
+                got,
+            );
         }
         for warning in &report.warnings {
             if matches!(warning.kind, WarningKind::Refused | WarningKind::Unrecorded) {
-                add(format!("an answer for {}", warning.probe), warning.message.clone());
+                add(
+                    Concern::Facts,
+                    format!("an answer for {}", warning.probe),
+                    warning.message.clone(),
+                );
             }
         }
         mismatches

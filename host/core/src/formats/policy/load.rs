@@ -8,9 +8,9 @@ use toml::de::{DeTable, Deserializer};
 
 use super::format::{self, Conditions, PolicyFormat};
 use super::{BUNDLED, Bundled, Check, Condition, Loaded, Policy, Signal};
-use crate::access::{self, Grant};
+use crate::access::Grant;
 use crate::base::{Error, Place, limits};
-use crate::facts::{Probe, paths};
+use crate::facts::paths;
 use crate::formats::catalog;
 use crate::input::{self, suggest};
 
@@ -218,12 +218,8 @@ impl Loader<'_> {
                     "the program `{name}` is a relative path; give an absolute one, or a name on PATH"
                 ));
             }
-            "command" if self.grant.extent(Probe::Command(&words)).is_none() => {
-                return Err(format!(
-                    "the command `{}` is not allowed; {}",
-                    words.join(" "),
-                    access::remedy(Probe::Command(&words))
-                ));
+            "command" if let Some(remedy) = self.grant.bars_command(&words) => {
+                return Err(format!("the command `{}` is not allowed; {remedy}", words.join(" ")));
             }
             "command" => {}
             _ => {

@@ -63,6 +63,9 @@ pub struct Check {
 /// The names of the policies that the detector has.
 pub const BUNDLED: [&str; 2] = ["classic", "refined"];
 
+/// The one of [`BUNDLED`] that applies when none is chosen.
+pub const DEFAULT: &str = "refined";
+
 /// The one of [`BUNDLED`] that a name means, in any letter case.
 pub fn bundled_name(name: &str) -> Option<&'static str> {
     BUNDLED.into_iter().find(|known| known.eq_ignore_ascii_case(name))

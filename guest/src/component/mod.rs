@@ -2,15 +2,15 @@
 
 mod convert;
 
-use exports::hostkind::detect::{answers as sign_in, detection as wit};
+use crate::facts::{Failure, Probes};
+use crate::rule::Machine;
+use crate::rulebook::machine;
+use crate::{answers, needs, policy, tags};
+use exports::hostkind::detect::{answers as sign_in, detection as wit, guidance};
 use hostkind::detect::probes;
-use hostkind_guest::facts::{Failure, Probes};
-use hostkind_guest::rule::Machine;
-use hostkind_guest::rulebook::machine;
-use hostkind_guest::{answers, needs, policy, tags};
 
 wit_bindgen::generate!({
-    path: "../../wit",
+    path: "../wit",
     world: "detector",
     ownership: Borrowing { duplicate_if_necessary: false },
 });
@@ -45,39 +45,82 @@ impl wit::Guest for Detector {
     }
 }
 
+impl guidance::Guest for Detector {
+    fn ask(question: String, corrections: guidance::Corrections) -> Option<sign_in::Answer> {
+        let topic = answers::Topic::named(&question)?;
+        Some(topic.answer(&machine(&Imports), &corrections.into()).into())
+    }
+
+    fn login(corrections: guidance::Corrections) -> String {
+        answers::login(&machine(&Imports), &corrections.into()).into()
+    }
+
+    fn survey(corrections: guidance::Corrections) -> (Vec<wit::Tag>, sign_in::SignIn) {
+        let machine = machine(&Imports);
+        (convert::each(machine.tags()), all_answers(&machine, corrections))
+    }
+
+    fn evaluate(
+        selection: wit::Selection,
+        corrections: guidance::Corrections,
+    ) -> Result<(wit::Report, sign_in::SignIn), String> {
+        let machine = machine(&Imports);
+        Ok((report(&selection, &machine)?, all_answers(&machine, corrections)))
+    }
+
+    fn advise(corrections: guidance::Corrections) -> Vec<String> {
+        convert::each(answers::advice(&machine(&Imports), &corrections.into()))
+    }
+
+    fn choose_opener(corrections: guidance::Corrections) -> Result<guidance::Opener, String> {
+        let it = answers::opener(&machine(&Imports), &corrections.into())
+            .ok_or("a page would not reach the user")?;
+        let client = it.through_client.then(|| {
+            ("DISPLAY".into(), guidance::Origin::Listed(("multiplexer.clients".into(), 0)))
+        });
+        Ok(guidance::Opener {
+            ways: convert::each(it.ways),
+            variables: client.into_iter().collect(),
+            avoid: convert::each(it.avoid),
+        })
+    }
+}
+
+/// `guidance`, with a forced verdict as the only correction.
 impl sign_in::Guest for Detector {
     fn ask(question: String, forced: Option<wit::Verdict>) -> Option<sign_in::Answer> {
-        let question = answers::Question::named(&question)?;
-        Some(question.answer(&machine(&Imports), forced.map(Into::into)).into())
+        <Self as guidance::Guest>::ask(question, only(forced))
     }
 
     fn login(forced: Option<wit::Verdict>) -> String {
-        answers::login(&machine(&Imports), forced.map(Into::into)).into()
+        <Self as guidance::Guest>::login(only(forced))
     }
 
     fn survey(forced: Option<wit::Verdict>) -> (Vec<wit::Tag>, sign_in::SignIn) {
-        let machine = machine(&Imports);
-        (convert::each(machine.tags()), all_answers(&machine, forced))
+        <Self as guidance::Guest>::survey(only(forced))
     }
 
     fn evaluate(selection: wit::Selection) -> Result<(wit::Report, sign_in::SignIn), String> {
-        let machine = machine(&Imports);
-        Ok((report(&selection, &machine)?, all_answers(&machine, None)))
+        <Self as guidance::Guest>::evaluate(selection, only(None))
     }
 
     fn advise(forced: Option<wit::Verdict>) -> Vec<String> {
-        convert::each(answers::advice(&machine(&Imports), forced.map(Into::into)))
+        <Self as guidance::Guest>::advise(only(forced))
     }
 
     fn choose_opener(forced: Option<wit::Verdict>) -> Option<sign_in::Opener> {
         let answers::Opener { ways, through_client, avoid } =
-            answers::opener(&machine(&Imports), forced.map(Into::into))?;
+            answers::opener(&machine(&Imports), &only(forced).into())?;
         Some(sign_in::Opener {
             ways: convert::each(ways),
             through_client,
             avoid: convert::each(avoid),
         })
     }
+}
+
+fn only(forced: Option<wit::Verdict>) -> guidance::Corrections {
+    guidance::Corrections { forced, assumed: Vec::new() }
 }
 
 fn report(selection: &wit::Selection, machine: &Machine) -> Result<wit::Report, String> {
@@ -93,8 +136,8 @@ fn report(selection: &wit::Selection, machine: &Machine) -> Result<wit::Report, 
     })
 }
 
-fn all_answers(machine: &Machine, forced: Option<wit::Verdict>) -> sign_in::SignIn {
-    let (answers, login) = answers::all(machine, forced.map(Into::into));
+fn all_answers(machine: &Machine, corrections: guidance::Corrections) -> sign_in::SignIn {
+    let (answers, login) = answers::all(machine, &corrections.into());
     sign_in::SignIn { answers: convert::each(answers), login: login.into() }
 }
 

@@ -2,12 +2,14 @@
 
 use std::ffi::OsString;
 use std::fs::File;
+use std::io;
 pub use std::io::{stderr, stdin, stdout};
 use std::path::Path;
-use std::{env, io};
+
+use crate::facts::live::environment;
 
 pub fn variable(name: &str) -> Option<OsString> {
-    env::var_os(name)
+    environment::variable(name)
 }
 
 pub fn open(path: &Path) -> io::Result<File> {

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgMatches, Args, FromArgMatches, Subcommand, ValueEnum};
+use anyhow::{Result, anyhow};
+use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
+
+use super::{Caller, Request, SnapshotSource};
 
 #[derive(Args)]
 #[command(next_help_heading = "Options for any command")]
@@ -11,9 +14,13 @@ pub struct Options {
     #[arg(long)]
     pub json: bool,
     /// Force the verdict [env: HOSTKIND_ENV]
-    #[arg(long, ignore_case = true)]
-    pub env: Option<Mode>,
-    /// `classic` (the default), `refined`, FILE.toml or FILE.wasm [env: HOSTKIND_POLICY]
+    #[arg(long, ignore_case = true, value_parser = ["auto", "local", "server"])]
+    pub env: Option<String>,
+    /// Set an answer, as in `callback=no`, or the login, as in `login=browser`; repeatable
+    /// [env: HOSTKIND_ASSUME]
+    #[arg(long, value_name = "QUESTION=yes|no")]
+    pub assume: Vec<String>,
+    /// `refined` (the default), `classic`, FILE.toml or FILE.wasm [env: HOSTKIND_POLICY]
     #[arg(long)]
     pub policy: Option<PathBuf>,
     /// Answer every probe from FILE, and none from this machine; `-` is stdin
@@ -33,11 +40,14 @@ pub struct Options {
     pub quiet: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Mode {
-    Auto,
-    Local,
-    Server,
+/// As a POSIX shell would, but on Windows a backslash is part of a path.
+fn split_words(line: &str) -> Option<Vec<String>> {
+    if !cfg!(windows) {
+        return shlex::split(line);
+    }
+    // No argument can hold a NUL, so it can stand in.
+    let words = shlex::split(&line.replace('\\', "\0"))?;
+    Some(words.iter().map(|word| word.replace('\0', "\\")).collect())
 }
 
 impl Options {
@@ -57,10 +67,31 @@ impl Options {
         })
     }
 
+    pub fn request(&self) -> Result<Request> {
+        let words = |line: &String| {
+            let words = split_words(line).filter(|words| !words.is_empty());
+            words.ok_or_else(|| {
+                anyhow!("--allow-command: `{line}` is empty or has an unclosed quote")
+            })
+        };
+        Ok(Request {
+            caller: Caller::CommandLine,
+            env: self.env.clone(),
+            assume: self.assume.clone(),
+            policy: self.policy.clone(),
+            allow_env: self.allow_env.clone(),
+            allow_paths: self.allow_path.clone(),
+            allow_commands: self.allow_command.iter().map(words).collect::<Result<_>>()?,
+            snapshot: self.snapshot.clone().map(SnapshotSource::File),
+            place: None,
+        })
+    }
+
     fn followed_by(self, later: Self) -> Self {
         Self {
             json: self.json || later.json,
             env: later.env.or(self.env),
+            assume: [self.assume, later.assume].concat(),
             policy: later.policy.or(self.policy),
             snapshot: later.snapshot.or(self.snapshot),
             allow_env: [self.allow_env, later.allow_env].concat(),

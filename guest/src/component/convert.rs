@@ -1,12 +1,12 @@
 //! Between the WIT's types and the guest's own.
 
-use hostkind_guest::answers::{Answer, Truth};
-use hostkind_guest::facts::Failure;
-use hostkind_guest::needs::{Extent, Need};
-use hostkind_guest::policy::{self, Condition, Finding, Operator, Policy, Signal, Verdict};
-use hostkind_guest::rule::Tag;
+use crate::answers::{Corrections, Ruling, Truth};
+use crate::facts::Failure;
+use crate::needs::{Extent, Need};
+use crate::policy::{self, Condition, Operator, Policy, Scored, Signal, Verdict};
+use crate::rule::Tag;
 
-use crate::{probes, sign_in, wit};
+use super::{guidance, probes, sign_in, wit};
 
 pub fn each<T, U: From<T>>(items: Vec<T>) -> Vec<U> {
     items.into_iter().map(U::from).collect()
@@ -90,8 +90,8 @@ impl From<Verdict> for wit::Verdict {
     }
 }
 
-impl From<Finding<'_>> for wit::Finding {
-    fn from(Finding { name, weight, matched, evidence }: Finding) -> Self {
+impl From<Scored<'_>> for wit::Finding {
+    fn from(Scored { name, weight, matched, evidence }: Scored) -> Self {
         Self { name: name.into(), weight, matched, evidence }
     }
 }
@@ -135,13 +135,19 @@ impl From<wit::Verdict> for Verdict {
     }
 }
 
-impl From<Answer> for sign_in::Answer {
-    fn from(Answer { question, value, evidence }: Answer) -> Self {
+impl From<Ruling> for sign_in::Answer {
+    fn from(Ruling { question, value, evidence }: Ruling) -> Self {
         let value = match value {
             Truth::Yes => sign_in::Truth::Yes,
             Truth::No => sign_in::Truth::No,
             Truth::Unknown => sign_in::Truth::Unknown,
         };
         Self { question: question.into(), value, evidence }
+    }
+}
+
+impl From<guidance::Corrections> for Corrections {
+    fn from(guidance::Corrections { forced, assumed }: guidance::Corrections) -> Self {
+        Self { forced: forced.map(Into::into), assumed }
     }
 }

@@ -4,12 +4,12 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
 use anyhow::{Context, Result};
-use hostkind_core::facts::Warning;
-pub use hostkind_core::input::escape;
-use hostkind_core::input::is_unsafe;
 use serde::Serialize;
 
-use crate::system;
+use super::system;
+use crate::facts::Warning;
+pub use crate::input::escape;
+use crate::input::is_unsafe;
 
 /// Writes to stdout. False if the reader has gone away, which is no error.
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<bool> {
