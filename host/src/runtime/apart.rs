@@ -4,13 +4,12 @@
 //! an engine that the embedder made later would never get its Mach port on that thread, and its
 //! guests' traps would kill the process. See `lazy_per_thread_init` in wasmtime's source.
 
-use std::sync::mpsc::{self, Sender};
 use std::{panic, thread};
 
 use hostkind_core::base::Error;
-use hostkind_core::facts::{Failure, Probes};
+use hostkind_core::facts::Probes;
 
-use super::forward::{Forward, Route};
+use super::bridge;
 
 /// Runs work that enters a guest. Its probes are always made on the caller's thread.
 pub(super) fn where_needed<T: Send>(
@@ -25,36 +24,19 @@ fn on_own_thread<T: Send>(
     work: impl FnOnce(&dyn Probes) -> Result<T, Error> + Send,
 ) -> Result<T, Error> {
     thread::scope(|scope| {
-        // Made in here, so that a probe's panic drops the receiver and the worker can end.
-        let (sender, requests) = mpsc::channel();
+        // Made in here, so that a probe's panic closes the bridge and the worker can end.
+        let (caller, requests) = bridge::open();
         let worker = thread::Builder::new().name("hostkind-detector".into());
-        let worker = worker.spawn_scoped(scope, || work(&Forward(Caller(sender))));
-        let worker = worker.map_err(Error::engine)?;
-        requests.into_iter().for_each(|request| request(probes));
+        let worker = worker.spawn_scoped(scope, move || work(&caller)).map_err(Error::engine)?;
+        requests.serve(probes, None)?;
         worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
     })
 }
 
-type Request = Box<dyn FnOnce(&dyn Probes) + Send>;
-
-struct Caller(Sender<Request>);
-
-impl Route for Caller {
-    fn ask<A: ToOwned<Owned: Send + 'static> + ?Sized + 'static, T: Send + 'static>(
-        &self,
-        argument: &A,
-        probe: fn(&dyn Probes, &A) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        let ((reply, answer), argument) = (mpsc::sync_channel(1), argument.to_owned());
-        let _ = self.0.send(Box::new(move |probes| {
-            let _ = reply.send(probe(probes, std::borrow::Borrow::borrow(&argument)));
-        }));
-        answer.recv().unwrap_or(Err(Failure::Failed))
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use hostkind_core::facts::Failure;
+
     use super::*;
 
     /// Answers with the name of the thread that it is asked on.

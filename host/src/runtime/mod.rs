@@ -2,6 +2,7 @@
 
 mod apart;
 pub(crate) mod bindings;
+mod bridge;
 pub(crate) mod bundled;
 #[cfg(feature = "policy-components")]
 pub(crate) mod component;

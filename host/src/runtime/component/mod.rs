@@ -8,11 +8,9 @@ mod cache;
 mod cost;
 mod load;
 mod refusal;
-mod relay;
 mod settings;
 mod stderr;
 
-use std::sync::mpsc;
 use std::time::Instant;
 
 use hostkind_core::access::{Gate, Grant};
@@ -24,10 +22,10 @@ use wasmtime::component::ResourceTable;
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
 use self::exports::hostkind::detect::scoring;
-use self::relay::{Message, Relay};
 pub use self::settings::Event;
 pub(crate) use self::settings::Settings;
 use self::stderr::Tail;
+use super::bridge::{self, Caller};
 use super::forward::Forward;
 use super::guest_error;
 use super::limiter::Limiter;
@@ -49,7 +47,7 @@ pub(crate) struct PolicyComponent {
 }
 
 struct State {
-    gate: Gate<Forward<Relay>>,
+    gate: Gate<Forward<Caller>>,
     limiter: Limiter,
     wasi: WasiCtx,
     handles: ResourceTable,
@@ -87,14 +85,15 @@ impl PolicyComponent {
     ) -> Result<Report, Error> {
         let names = tags.iter().map(|tag| tag.name.clone()).collect();
         let deadline = Instant::now() + limits::POLICY_DEADLINE;
-        let (sender, messages) = mpsc::channel();
-        let (component, gate) =
-            (self.clone(), Gate::for_policy(Forward(Relay(sender.clone())), grant.clone()));
+        let (caller, requests) = bridge::open();
+        let (component, gate) = (self.clone(), Gate::for_policy(caller, grant.clone()));
         let thread = std::thread::Builder::new().name("hostkind-policy".into());
-        thread
-            .spawn(move || sender.send(Message::Done(component.run(gate, names, stderr, deadline))))
-            .map_err(Error::engine)?;
-        let Answer { value, warnings, .. } = relay::serve(&messages, probes, deadline)?;
+        let thread = thread.spawn(move || component.run(gate, names, stderr, deadline));
+        let thread = thread.map_err(Error::engine)?;
+        // At the deadline the thread is left to end by itself, since a host call may hold it up.
+        requests.serve(probes, Some(deadline))?;
+        let Answer { value, warnings, .. } =
+            thread.join().map_err(|_| Error::engine("the policy's thread panicked"))??;
         let mut report = checked_report(value)?;
         report.warnings = warnings;
         Ok(report)
@@ -102,7 +101,7 @@ impl PolicyComponent {
 
     fn run(
         &self,
-        gate: Gate<Forward<Relay>>,
+        gate: Gate<Forward<Caller>>,
         tags: Vec<String>,
         stderr: Tail,
         deadline: Instant,
@@ -122,7 +121,7 @@ impl PolicyComponent {
         Ok(Answer::new(value, store.data_mut().gate.take_warnings()))
     }
 
-    fn store(&self, gate: Gate<Forward<Relay>>, stderr: Tail) -> wasmtime::Result<Store<State>> {
+    fn store(&self, gate: Gate<Forward<Caller>>, stderr: Tail) -> wasmtime::Result<Store<State>> {
         // A new context has no files, variables, arguments or streams.
         let wasi = WasiCtx::builder()
             .stderr(stderr)
