@@ -12,6 +12,8 @@ mod classic;
 #[cfg(target_os = "linux")]
 mod command_failures;
 mod command_line;
+#[cfg(target_os = "linux")]
+mod compiler_process;
 mod components;
 mod costly_components;
 mod docs;

@@ -3,8 +3,10 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, chown, symlink};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use hostkind::{Detector, Event, Grant, Loader, Snapshot, limits};
 
@@ -101,33 +103,101 @@ fn runs_at_once_leave_one_whole_entry() {
 }
 
 #[test]
-fn old_entries_make_room_and_other_files_stay() {
+fn old_entries_and_drafts_make_room_and_nothing_else_does() {
     let folder = Folder::new();
     let cache = folder.path("cache");
     load(&cache, "A");
-    for name in ["old.policy", "notes"] {
-        let file = fs::File::create(Path::new(&cache).join(name)).unwrap();
+    let (long, short) = ("a".repeat(64), "0".repeat(16));
+    let ours = [format!("{long}-{short}.policy"), format!("{short}-{long}-{short}.policy")];
+    let others = [
+        "notes".into(),
+        "java.policy".into(),
+        format!("{long}.policy"),
+        format!("{short}-{short}.policy"),
+        format!("{}-{short}.policy", "x".repeat(64)),
+        format!("my-{}", ours[0]),
+        format!("{}.bak", ours[0]),
+    ];
+    let path = |name: &str| Path::new(&cache).join(name);
+    for name in ours.iter().chain(&others) {
+        let file = fs::File::create(path(name)).unwrap();
         file.set_len(limits::CACHE_BYTES).unwrap();
-        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+        // Were the others counted, the newest of them would push out every entry.
+        let year = Duration::from_secs(365 * 24 * 3600);
+        let is_old = ours.contains(name) || name == "java.policy";
+        file.set_modified(if is_old { UNIX_EPOCH } else { SystemTime::now() + year }).unwrap();
     }
     load(&cache, "B");
-    assert_eq!((entries(&cache).len(), &*load(&cache, "A")), (3, ""));
-    assert!(Path::new(&cache).join("notes").exists());
+    assert!(others.iter().all(|it| path(it).exists()) && !ours.iter().any(|it| path(it).exists()));
+    assert_eq!([load(&cache, "A"), load(&cache, "B")], ["", ""]);
+}
+
+/// Runs a policy in a new home, and gives each folder made there, and what was said on stderr.
+fn folders_made(variables: &[(&str, &str)]) -> (Vec<String>, String) {
+    let home = Folder::new();
+    let policy = home.write("p.wasm", probing("system", "os"));
+    let mut program = hostkind(&["-q", "--snapshot", "-", "--policy", &policy]);
+    program.current_dir(home.path("")).env("HOME", home.path(""));
+    for (name, value) in variables {
+        program.env(name, value.replace("@/", &home.path("")));
+    }
+    let ran = program.feed("{}");
+    assert_eq!(ran.ok(), "local\n");
+    let all = walkdir::WalkDir::new(home.path("")).min_depth(1).into_iter().map(Result::unwrap);
+    let innermost = all.filter(|it| it.file_type().is_dir()).filter_map(|folder| {
+        let name = folder.path().strip_prefix(home.path("")).unwrap().to_str().unwrap().to_owned();
+        (!entries(folder.path()).iter().any(|it| it.is_dir())).then_some(name)
+    });
+    (innermost.collect(), ran.stderr)
 }
 
 #[test]
 fn the_program_caches_where_its_variables_say() {
+    for (name, value, folder) in [
+        ("HOSTKIND_CACHE", "mine", "mine"),
+        ("HOSTKIND_CACHE", "./false", "false"),
+        ("HOSTKIND_CACHE", "~/mine", "mine"),
+        ("XDG_CACHE_HOME", "@/caches", "caches/hostkind/policies"),
+    ] {
+        assert_eq!(folders_made(&[(name, value)]).0, [folder], "{value}");
+    }
+    assert!(folders_made(&[("HOME", "@/nonexistent")]).0.is_empty());
+}
+
+#[test]
+fn a_switch_names_no_folder() {
+    let made = |value| folders_made(&[("HOSTKIND_CACHE", value), ("XDG_CACHE_HOME", "@/x")]).0;
+    for off in ["OFF", "false", "0", "No", "none", "disabled", " off\r", "\"false\""] {
+        assert!(made(off).is_empty(), "{off}");
+    }
+    for on in ["", " ", "true", "1", "On", "yes"] {
+        assert_eq!(made(on), ["x/hostkind/policies"], "{on}");
+    }
+}
+
+#[test]
+fn what_a_shell_should_have_expanded_names_no_folder() {
+    for value in ["~ann/cache", "$HOME/cache", "${HOME}", "%TEMP%", "\"/tmp/cache\""] {
+        let (folders, stderr) = folders_made(&[("HOSTKIND_CACHE", value)]);
+        assert!(folders.is_empty(), "{value}");
+        assert_has(&stderr, &["HOSTKIND_CACHE", value]);
+    }
+}
+
+#[test]
+fn a_limit_on_file_size_never_kills_the_run() {
     let folder = Folder::new();
     let policy = folder.write("p.wasm", probing("system", "os"));
-    let run = |name: &str, value: &str| {
-        let mut program = hostkind(&["-q", "--snapshot", "-", "--policy", &policy]);
-        program.env("XDG_CACHE_HOME", folder.path("caches")).env(name, value);
-        assert_eq!(program.current_dir(folder.path("")).feed("{}").ok(), "local\n");
+    let under = |blocks: &str, redirection: &str| {
+        let script =
+            format!(r#"ulimit -f {blocks}; exec "$0" -q --snapshot - --policy "$1" {redirection}"#);
+        let mut shell = Command::new("/bin/sh");
+        shell.env_clear().env("HOSTKIND_CACHE", "cache").current_dir(folder.path(""));
+        shell.args(["-c", &script, PROGRAM, &policy]).feed("{}")
     };
-    run("HOSTKIND_CACHE", "OFF");
-    assert_eq!(entries(folder.path("")).len(), 1);
-    run("HOSTKIND_CACHE", "mine");
-    assert_eq!(entries(folder.path("mine")).len(), 1);
-    run("HOSTKIND_CACHE", "");
-    assert_eq!(entries(folder.path("caches/hostkind/policies")).len(), 1);
+    for (blocks, kept) in [("0", 0), ("2", 0), ("100000", 1), ("unlimited", 2), ("0", 2)] {
+        assert_eq!(under(blocks, "").ok(), "local\n");
+        assert_eq!(entries(folder.path("cache")).len(), kept, "{blocks}");
+    }
+    under("0", ">out").fails_with(&["cannot write to stdout"]);
 }

@@ -75,6 +75,18 @@ fn the_example_policy_runs_as_first_built_and_as_built_today() {
     }
 }
 
+/// Beside the example, it holds what rustc makes of a `vec!` of 500 strings.
+#[test]
+fn a_policy_with_a_long_ordinary_function_runs_in_the_library_and_the_program() {
+    let (path, machine) = (released("inventory.wasm"), r#"{"env": {"OFFICE_SEATS": "12"}}"#);
+    let policy = Policy::from_file(&path, Grant::new().allow_env("OFFICE_SEATS")).unwrap();
+    let report =
+        Detector::with_policy(policy).unwrap().report(&Snapshot::from_json(machine).unwrap());
+    assert_eq!(report.unwrap().verdict, Verdict::Server);
+    let ran = on(machine, &["-q", "--allow-env", "OFFICE_SEATS", "--policy", &path]);
+    assert_eq!((ran.ok(), &*ran.stderr), ("server\n", ""));
+}
+
 #[test]
 fn a_policy_is_given_the_detectors_tags() {
     let report = run(&with_body("(call $show (local.get $tags))"), &["--json"]).json();
@@ -268,6 +280,24 @@ fn anything_but_a_policy_component_is_refused_on_load_with_the_reason() {
         (wat(wrong_type), "another world"),
         (with(r#"(import "evil" (func))"#), "imports `evil`, which hostkind does not offer"),
         (importing("example:other/thing@1.0.0"), "imports `example:other/thing@1.0.0`, which"),
+        (
+            importing("wasi:cli/exit@0.2.3"),
+            "another world: component imports instance `wasi:cli/exit",
+        ),
+        // Words in a name do not change the reason.
+        (
+            with(
+                r#"(core module (func (export "async feature")) (export "async feature" (func 0)))"#,
+            ),
+            "invalid",
+        ),
+        (
+            with(
+                r#"(core module (func (export "(os error 1)")) (export "(os error 1)" (func 0)))"#,
+            ),
+            "invalid",
+        ),
+        (with("(core module (func i32.add))"), "invalid"),
         (importing("wasi:http/types@0.2.3"), "imports `wasi:http/types@0.2.3`, which"),
         (importing("wasi:clocks/monotonic-clock@0.3.0"), "it is asynchronous"),
         (with("(type (func async))"), "it is asynchronous"),

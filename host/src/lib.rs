@@ -104,3 +104,6 @@ pub use hostkind_core::formats::{
 pub use hostkind_core::opener::{NotOpened, Url};
 #[cfg(feature = "policy-components")]
 pub use runtime::component::Event;
+#[cfg(feature = "policy-components")]
+#[doc(hidden)]
+pub use runtime::component::serve_as_compiler_if_asked;

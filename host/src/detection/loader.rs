@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hostkind_core::access::Grant;
-use hostkind_core::base::Error;
+use hostkind_core::base::{Error, limits};
 use hostkind_core::formats::policy::{self as toml, Loaded};
 use hostkind_core::input;
 
@@ -17,14 +17,15 @@ use crate::runtime::bundled::Bundled;
 #[cfg(feature = "policy-components")]
 use crate::runtime::component::{Event, PolicyComponent, Settings};
 
-/// Loads policies as [`Policy::from_file`] does, and can also cache a component's compiled code and
-/// tell you what the component is doing.
+/// Loads policies as [`Policy::from_file`] does, and can also compile a component under hard
+/// limits, cache its code, and tell you what it is doing.
 ///
 /// ```no_run
 /// # #[cfg(feature = "policy-components")] {
 /// use hostkind::{Event, Grant, Loader};
 ///
 /// let policy = Loader::new(Grant::new())
+///     .compile_through("/usr/local/bin/hostkind")
 ///     .cache_in("/var/cache/example/policies")
 ///     .observe(|event| match event {
 ///         Event::Failed { stderr } => eprintln!("{}", stderr.escape_debug()),
@@ -54,7 +55,7 @@ impl Loader {
     /// Loads a TOML policy, or a component if the stream starts as WebAssembly does.
     pub fn load_reader(&self, reader: impl Read) -> Result<Policy, Error> {
         match input::is_webassembly(reader)? {
-            (true, reader) => self.read_component(reader, None),
+            (true, reader) => self.load_component(&read_component(reader)?, None),
             (false, reader) => self.read_toml(reader),
         }
     }
@@ -65,7 +66,7 @@ impl Loader {
         let path = path.as_ref();
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         input::with_file(path, |file| match extension.to_str() {
-            Some("wasm" | "cwasm") => self.read_component(file, Some(path)),
+            Some("wasm" | "cwasm") => self.load_component(&read_component(file)?, Some(path)),
             _ => self.load_reader(file),
         })
     }
@@ -79,7 +80,7 @@ impl Loader {
     }
 
     #[cfg(not(feature = "policy-components"))]
-    fn read_component(&self, _: impl Read, _: Option<&Path>) -> Result<Policy, Error> {
+    fn load_component(&self, _: &[u8], _: Option<&Path>) -> Result<Policy, Error> {
         Err(Error::invalid(
             hostkind_core::base::Place::default(),
             "a policy component must be compiled, and this build of hostkind has no compiler. \
@@ -91,6 +92,19 @@ impl Loader {
 
 #[cfg(feature = "policy-components")]
 impl Loader {
+    /// Compiles components in a child process, under [hard limits](crate::limits::COMPILE_TIME)
+    /// of time and memory. Passing one gives [`Limit::CompileTime`](crate::Limit::CompileTime) or
+    /// [`Limit::CompileMemory`](crate::Limit::CompileMemory). The limits on a component's shape
+    /// then do not apply.
+    ///
+    /// `program` is the full `hostkind` program of this library's release. Its output runs as
+    /// native code in this process, so name only one that you trust.
+    #[must_use]
+    pub fn compile_through(mut self, program: impl Into<PathBuf>) -> Self {
+        self.settings.compiler = Some(program.into());
+        self
+    }
+
     /// Keeps compiled components in a folder, which is made if need be.
     ///
     /// An entry is native code. So it is used only if it and the folder belong to the effective
@@ -108,19 +122,23 @@ impl Loader {
         self
     }
 
-    pub(super) fn read_component(
+    pub(super) fn load_component(
         &self,
-        reader: impl Read,
+        bytes: &[u8],
         file: Option<&Path>,
     ) -> Result<Policy, Error> {
-        let mut bytes = Vec::new();
-        let most = hostkind_core::base::limits::COMPONENT_BYTES as u64 + 1;
-        reader.take(most).read_to_end(&mut bytes).map_err(Error::read)?;
         let name = file.and_then(Path::file_stem).map(|stem| stem.to_string_lossy().into());
         let kind = Kind::Component {
             name: name.unwrap_or_else(|| "component".into()),
-            component: PolicyComponent::load(&bytes, self.settings.clone())?,
+            component: PolicyComponent::load(bytes, self.settings.clone())?,
         };
         Ok(Policy { kind, grant: self.grant.clone(), own: Arc::default() })
     }
+}
+
+/// Reads one byte past the limit. It closes a file, whose descriptor compiling may need.
+fn read_component(reader: impl Read) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    reader.take(limits::COMPONENT_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(Error::read)?;
+    Ok(bytes)
 }

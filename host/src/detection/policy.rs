@@ -52,14 +52,14 @@ impl Policy {
 
     /// Compiles a component of the `policy` world, which may probe only what the grant covers.
     ///
-    /// One that would be too costly to compile is refused. A [`Loader`] can keep the result for
-    /// the next run.
+    /// It is compiled in this process, within limits on its shape but none on time or memory. A
+    /// [`Loader`] can compile a stranger's component under both, and keep the result.
     ///
     /// Except on macOS, this installs wasmtime's signal handlers, which pass on any signal that is
     /// not a guest's.
     #[cfg(feature = "policy-components")]
     pub fn from_component(wasm: &[u8], grant: Grant) -> Result<Self, Error> {
-        Loader::new(grant).read_component(wasm, None)
+        Loader::new(grant).load_component(wasm, None)
     }
 
     /// Loads a TOML policy, or a component if the stream starts as WebAssembly does.

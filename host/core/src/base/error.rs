@@ -78,6 +78,12 @@ pub enum Limit {
     /// The answers to its probes were too large together.
     #[error("its probes passed the limit of {} MiB of answers", limits::ANSWER_BYTES >> 20)]
     Answers,
+    /// Compiling it took too long.
+    #[error("compiling it passed the limit on time for a file of its size")]
+    CompileTime,
+    /// Compiling it took too much memory.
+    #[error("compiling it passed the limit on memory for a file of its size")]
+    CompileMemory,
 }
 
 /// A place in an input. It displays as a prefix such as `office.toml:3:1: `, or as nothing.

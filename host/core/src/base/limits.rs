@@ -63,16 +63,22 @@ pub const MEMORIES: usize = 4;
 /// The elements of a guest's tables together.
 pub const TABLE_ELEMENTS: usize = 100_000;
 
-/// The work that compiling a policy component may take, as estimated beforehand.
-/// A unit is about a microsecond of a release build.
-pub const COMPILE_WORK: u64 = 1_000_000;
-/// What each KiB of the component adds to [`COMPILE_WORK`], up to twice the size of its code.
-pub const COMPILE_WORK_PER_KIB: u64 = 4_800;
-/// The part of that work that any one function may take.
-pub const COMPILE_FUNCTION_WORK: u64 = 4_000_000;
-/// The part of that work that may go to what stays in memory: functions, types, instances, images.
-pub const COMPILE_ITEM_WORK: u64 = 3_000_000;
-/// What each KiB of the component adds to [`COMPILE_ITEM_WORK`], likewise.
-pub const COMPILE_ITEM_WORK_PER_KIB: u64 = 250;
-/// The component and instance types that one section of a policy component may declare in others.
+/// The processor time that the program's child has to compile a small policy component.
+pub const COMPILE_TIME: Duration = Duration::from_secs(5);
+/// That time for each MiB of the component, where this comes to more.
+pub const COMPILE_TIME_PER_MIB: Duration = Duration::from_secs(8);
+/// That child's memory.
+pub const COMPILE_MEMORY_BYTES: u64 = 768 << 20;
+/// What each byte of the component adds to [`COMPILE_MEMORY_BYTES`].
+pub const COMPILE_MEMORY_PER_BYTE: u64 = 48;
+
+/// The functions of a policy component that the library compiles in its caller's process.
+pub const FUNCTIONS: usize = 100_000;
+/// The size of one function of such a component.
+pub const FUNCTION_BYTES: usize = 1 << 20;
+/// The locals of one function of such a component.
+pub const FUNCTION_LOCALS: usize = 5_000;
+/// The places where such a component instantiates another.
+pub const COMPONENT_INSTANCES: usize = 32;
+/// The component and instance types that one section of such a component may declare in others.
 pub const NESTED_TYPES: usize = 200;

@@ -5,10 +5,12 @@
 //! which therefore never returns while a command is still running.
 
 mod cache;
-mod cost;
+mod child;
+mod engine;
 mod load;
 mod refusal;
 mod settings;
+mod shape;
 mod stderr;
 
 use std::time::Instant;
@@ -21,6 +23,7 @@ use wasmtime::Store;
 use wasmtime::component::ResourceTable;
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
+pub use self::child::serve_as_compiler_if_asked;
 use self::exports::hostkind::detect::scoring;
 pub use self::settings::Event;
 pub(crate) use self::settings::Settings;

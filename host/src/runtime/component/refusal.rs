@@ -1,11 +1,21 @@
 //! Why a file is no policy component, in words that say what to change.
 
 use hostkind_core::base::limits;
-use wasmparser::{Parser, Payload};
-use wasmtime::{Error, Result, bail, format_err};
+use wasmparser::{Parser, Payload, Validator, WasmFeatures};
+use wasmtime::component::Component;
+use wasmtime::component::types::ComponentItem;
+use wasmtime::{Engine, Error, Result, bail, format_err};
 
+use crate::runtime::link::PROBES;
+
+pub(super) const ANOTHER_WORLD: &str = "it is of another world";
 const ASYNCHRONOUS: &str =
     "it is asynchronous, and a policy must be an ordinary WASI 0.2 component";
+const ASYNCHRONOUS_FEATURES: WasmFeatures = WasmFeatures::CM_ASYNC
+    .union(WasmFeatures::CM_ASYNC_STACKFUL)
+    .union(WasmFeatures::CM_MORE_ASYNC_BUILTINS);
+/// The packages of WASI 0.2 that a policy may import.
+const WASI: [&str; 6] = ["cli", "clocks", "filesystem", "io", "random", "sockets"];
 
 /// Whatever can be told without compiling, which may take a minute.
 pub(super) fn at_a_glance(bytes: &[u8]) -> Result<()> {
@@ -50,24 +60,45 @@ fn imports(bytes: &[u8]) -> Vec<&str> {
 }
 
 fn not_offered(name: &str) -> String {
-    format!("it is of another world: it imports `{name}`, which hostkind does not offer")
+    format!("{ANOTHER_WORLD}: it imports `{name}`, which hostkind does not offer")
 }
 
-/// The validator's errors have no kinds, but name any feature that is turned off.
-pub(super) fn by_the_compiler(error: Error) -> Error {
-    let cause = error.root_cause().to_string();
-    let is_turned_off = ["feature", "enabled"].iter().any(|word| cause.contains(word));
-    error.context(match is_turned_off {
-        true if cause.contains("async") => ASYNCHRONOUS,
-        true => "it uses a feature of WebAssembly that policies may not",
-        false => "it is truncated or invalid",
-    })
+/// wasmtime keeps only the text of its validator's error, so this asks the validator again.
+pub(super) fn by_the_compiler(engine: &Engine, bytes: &[u8], error: Error) -> Error {
+    let Err(fault) = Validator::new_with_features(engine.get_wasm_features()).validate_all(bytes)
+    else {
+        return error.context("the compiler does not support it");
+    };
+    let reason = match fault.missing_wasm_feature() {
+        Some(feature) if feature.intersects(ASYNCHRONOUS_FEATURES) => ASYNCHRONOUS,
+        Some(_) => "it uses a feature of WebAssembly that policies may not",
+        None => "it is truncated or invalid",
+    };
+    Error::new(fault).context(reason)
 }
 
-/// The linker's error starts with the name of the import.
-pub(super) fn by_the_linker(error: Error) -> Error {
-    match error.to_string().split('`').nth(1) {
-        Some(name) => format_err!("{} ({})", not_offered(name), error.root_cause()),
-        None => error.context("it is of another world"),
+/// Names an import that hostkind lacks. If there is none, one has the wrong type, as the error says.
+pub(super) fn by_the_linker(component: &Component, error: Error) -> Error {
+    let (engine, world) = (component.engine(), component.component_type());
+    let mut imports = world.imports(engine);
+    match imports.find(|(name, import)| !is_offered(name) && !is_only_types(engine, &import.ty)) {
+        Some((name, _)) => format_err!("{}", not_offered(name)),
+        None => error.context(ANOTHER_WORLD),
+    }
+}
+
+fn is_offered(name: &str) -> bool {
+    let wasi_package = name.strip_prefix("wasi:").and_then(|rest| rest.split_once('/'));
+    name == PROBES
+        || wasi_package.is_some_and(|(it, rest)| WASI.contains(&it) && rest.contains("@0.2."))
+}
+
+/// Such an import needs nothing of the host.
+fn is_only_types(engine: &Engine, item: &ComponentItem) -> bool {
+    match item {
+        ComponentItem::ComponentInstance(instance) => {
+            instance.exports(engine).all(|(_, export)| is_only_types(engine, &export.ty))
+        }
+        item => matches!(item, ComponentItem::Type(_)),
     }
 }

@@ -30,6 +30,8 @@ type Observer = Arc<dyn Fn(Event) + Send + Sync>;
 #[derive(Clone, Default)]
 pub(crate) struct Settings {
     pub(crate) cache: Option<PathBuf>,
+    /// The program that compiles, if this process does not.
+    pub(crate) compiler: Option<PathBuf>,
     pub(crate) observer: Option<Observer>,
 }
 
@@ -41,6 +43,9 @@ impl Settings {
 
 impl fmt::Debug for Settings {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_struct("Settings").field("cache", &self.cache).finish_non_exhaustive()
+        out.debug_struct("Settings")
+            .field("cache", &self.cache)
+            .field("compiler", &self.compiler)
+            .finish_non_exhaustive()
     }
 }

@@ -18,11 +18,11 @@ impl PrivateFolder {
         match *self {}
     }
 
-    pub(super) fn replace(&self, _: &str, _: &[&[u8]]) -> io::Result<()> {
+    pub(super) fn replace(&self, _: &str, _: &str, _: &[&[u8]]) -> io::Result<()> {
         match *self {}
     }
 
-    pub(super) fn trim(&self, _: &str) {
+    pub(super) fn trim(&self, _: fn(&str) -> bool) {
         match *self {}
     }
 }

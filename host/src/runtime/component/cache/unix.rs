@@ -5,14 +5,13 @@
 
 use std::cmp::Reverse;
 use std::fs::{DirBuilder, File};
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use hostkind_core::base::limits;
-use rustix::fs::{AtFlags, CWD, Dir, Mode, OFlags, openat, renameat, statat, unlinkat};
+use rustix::fs::{AtFlags, CWD, Dir, FileType, Mode, OFlags, openat, renameat, statat, unlinkat};
 use rustix::process::geteuid;
 
 /// No link is followed, and a FIFO does not block.
@@ -51,24 +50,24 @@ impl PrivateFolder {
     }
 
     /// Other runs see the old file or the whole new one.
-    pub(super) fn replace(&self, name: &str, parts: &[&[u8]]) -> io::Result<()> {
-        let draft = format!("{:016x}-{name}", RandomState::new().hash_one(std::process::id()));
+    pub(super) fn replace(&self, name: &str, draft: &str, parts: &[&[u8]]) -> io::Result<()> {
         let new = PLAINLY | OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL;
-        let mut file = File::from(openat(&self.0, &draft, new, Mode::RUSR | Mode::WUSR)?);
+        let mut file = File::from(openat(&self.0, draft, new, Mode::RUSR | Mode::WUSR)?);
         (parts.iter().try_for_each(|part| file.write_all(part)))
-            .and_then(|()| Ok(renameat(&self.0, &draft, &self.0, name)?))
-            .inspect_err(|_| _ = unlinkat(&self.0, &draft, AtFlags::empty()))
+            .and_then(|()| Ok(renameat(&self.0, draft, &self.0, name)?))
+            .inspect_err(|_| _ = unlinkat(&self.0, draft, AtFlags::empty()))
     }
 
-    /// Removes the least recently used files with this ending, until the rest are within the limit.
-    pub(super) fn trim(&self, ending: &str) {
+    /// Removes the least recently used of our files, until the rest of them are within the limit.
+    pub(super) fn trim(&self, is_our_name: fn(&str) -> bool) {
         let entries = Dir::read_from(&self.0).into_iter().flatten().map_while(Result::ok);
-        let names = entries.map(|entry| entry.file_name().to_owned());
-        let mut files: Vec<_> = (names.filter(|name| name.to_bytes().ends_with(ending.as_bytes())))
-            .filter_map(|name| {
-                Some((statat(&self.0, &name, AtFlags::SYMLINK_NOFOLLOW).ok()?, name))
-            })
-            .collect();
+        let ours = entries.filter_map(|entry| {
+            let name = entry.file_name().to_str().ok().filter(|name| is_our_name(name))?;
+            let about = statat(&self.0, name, AtFlags::SYMLINK_NOFOLLOW).ok()?;
+            let is_file = FileType::from_raw_mode(about.st_mode).is_file();
+            (is_file && about.st_uid == geteuid().as_raw()).then(|| (about, name.to_owned()))
+        });
+        let mut files: Vec<_> = ours.collect();
         files.sort_by_key(|(about, _)| Reverse(about.st_mtime));
         let mut bytes = 0u64;
         for (about, name) in files {
