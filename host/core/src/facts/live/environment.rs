@@ -1,4 +1,4 @@
-//! This process's variables, or a copy of them.
+//! This process's variables, or those that an interpreter has in their place.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -8,22 +8,21 @@ use std::process::Command;
 
 thread_local!(static ENTERED: RefCell<Option<Environment>> = const { RefCell::new(None) });
 
-/// A copy of this process's variables.
+/// Variables to use in place of this process's.
 ///
-/// On Unix, reading a variable while another thread's C code sets one can crash. An interpreter
-/// makes this copy while it holds its own lock, and can then let go of the lock to probe.
+/// On Unix, reading a variable while another thread's C code sets one can crash, so an interpreter
+/// copies them under its own lock. And a worker in Node has variables that the process has not.
 #[derive(Clone)]
-pub struct Environment(BTreeMap<OsString, OsString>);
+pub struct Environment(BTreeMap<OsString, (OsString, OsString)>);
 
 impl Environment {
-    /// The variables as they are now.
+    /// This process's variables as they are now.
     pub fn copy() -> Self {
-        // Of two entries with one name, the C library finds the first.
-        Self(env::vars_os().collect::<Vec<_>>().into_iter().rev().collect())
+        env::vars_os().collect()
     }
 
-    /// While the work runs, live probes on this thread and the programs that they start see the
-    /// copy. Windows guards its variables itself, so there they see the real ones.
+    /// While the work runs, live probes on this thread and the programs that they start see these
+    /// variables and no others.
     pub fn enter<T>(self, work: impl FnOnce() -> T) -> T {
         struct Leave(Option<Environment>);
         impl Drop for Leave {
@@ -31,14 +30,34 @@ impl Environment {
                 ENTERED.set(self.0.take());
             }
         }
-        let _leave = Leave(ENTERED.replace(cfg!(unix).then_some(self)));
+        let _leave = Leave(ENTERED.replace(Some(self)));
         work()
     }
 }
 
+/// Takes names with their values, and leaves out those that no process could have.
+impl FromIterator<(OsString, OsString)> for Environment {
+    fn from_iter<I: IntoIterator<Item = (OsString, OsString)>>(pairs: I) -> Self {
+        let has_nul = |text: &OsStr| text.as_encoded_bytes().contains(&0);
+        let mut variables = BTreeMap::new();
+        for (name, value) in pairs {
+            if !name.is_empty() && !has_nul(&name) && !has_nul(&value) {
+                // Of two entries with one name, the C library finds the first.
+                variables.entry(key(&name)).or_insert((name, value));
+            }
+        }
+        Self(variables)
+    }
+}
+
+/// To Windows, `Path` is `PATH`.
+fn key(name: &OsStr) -> OsString {
+    if cfg!(windows) { name.to_ascii_uppercase() } else { name.to_owned() }
+}
+
 pub(crate) fn variable(name: &str) -> Option<OsString> {
-    ENTERED.with_borrow(|copy| match copy {
-        Some(copy) => copy.0.get(OsStr::new(name)).cloned(),
+    ENTERED.with_borrow(|entered| match entered {
+        Some(entered) => entered.0.get(&key(name.as_ref())).map(|(_, value)| value.clone()),
         None => env::var_os(name),
     })
 }
@@ -48,14 +67,42 @@ pub(crate) fn text(name: &str) -> Option<String> {
     variable(name)?.into_string().ok()
 }
 
-/// Makes a command inherit the copy, if there is one. What it already sets or removes stays so.
+/// Makes a command inherit the entered variables, if any. What it already sets or removes stays so.
 pub(crate) fn pass_on(command: &mut Command) {
     let Some(Environment(mut variables)) = ENTERED.with_borrow(Clone::clone) else { return };
     for (name, value) in command.get_envs() {
         match value {
-            Some(value) => variables.insert(name.into(), value.into()),
-            None => variables.remove(name),
+            Some(value) => variables.insert(key(name), (name.into(), value.into())),
+            None => variables.remove(&key(name)),
         };
     }
-    command.env_clear().envs(variables);
+    command.env_clear().envs(variables.into_values());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(pairs: &[(&str, &str)]) -> Environment {
+        pairs.iter().map(|(name, value)| (name.into(), value.into())).collect()
+    }
+
+    #[test]
+    fn entered_variables_replace_the_processs_on_every_system() {
+        let seen = of(&[("Role", "first"), ("Role", "second"), ("CUT", "a\0b")])
+            .enter(|| ["Role", "ROLE", "CUT", "PATH"].map(text));
+        let first = Some("first".to_owned());
+        assert_eq!(seen, [first.clone(), first.filter(|_| cfg!(windows)), None, None]);
+        assert_eq!(variable("PATH"), env::var_os("PATH"));
+    }
+
+    #[test]
+    fn a_commands_own_changes_are_laid_over_them() {
+        let mut command = Command::new("program");
+        command.env("SET", "own").env_remove("REMOVED");
+        of(&[("KEPT", "1"), ("REMOVED", "1"), ("SET", "1")]).enter(|| pass_on(&mut command));
+        let expected = [("KEPT", "1"), ("SET", "own")];
+        let expected = expected.map(|(name, value)| (OsStr::new(name), Some(OsStr::new(value))));
+        assert_eq!(command.get_envs().collect::<Vec<_>>(), expected);
+    }
 }
