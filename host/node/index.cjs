@@ -1,71 +1,19 @@
 "use strict";
 
-const { fileURLToPath } = require("node:url");
-const locate = require("./locate.cjs");
+const { addon } = require("./addon.cjs");
+const { request } = require("./request.cjs");
 
 /** @typedef {typeof import("./index.d.cts")} Api */
-/** @typedef {import("./index.d.cts").Options} Options */
+/** @typedef {(keyof import("./index.d.cts").Options)[]} Names */
 
-const addon = require(locate("hostkind.node"));
-
-/**
- * The options as the addon takes them. A misspelt one must not be ignored.
- * @param {Options} options
- * @param {(keyof Options)[]} known
- * @returns {object}
- */
-function request(options, known) {
-  if (typeof options !== "object" || options === null) {
-    throw new TypeError(`the options must be an object, with any of: ${known.join(", ")}`);
-  }
-  const unknown = Object.keys(options).find((key) => !known.some((name) => name === key));
-  if (unknown !== undefined) {
-    throw new TypeError(`unknown option ${JSON.stringify(unknown)}; expected ${known.join(", ")}`);
-  }
-  const [policy, snapshot] = [options.policy, options.snapshot].map((it) =>
-    it instanceof URL ? fileURLToPath(it) : (it ?? undefined),
-  );
-  const allowCommands = options.allowCommands ?? [];
-  const isWords = (/** @type {unknown} */ it) =>
-    Array.isArray(it) && it.every((word) => typeof word === "string");
-  if (!Array.isArray(allowCommands) || !allowCommands.every(isWords)) {
-    throw new TypeError('allowCommands must be lists of words, such as [["uname", "-m"]]');
-  }
-  return {
-    env: text(options.env ?? "", "env must be auto, local or server"),
-    policy: text(policy ?? "classic", "policy must be classic, refined or a file's path"),
-    allowCommands,
-    ...(typeof snapshot === "string"
-      ? { snapshotFile: snapshot }
-      : { snapshotJson: snapshot === undefined ? undefined : JSON.stringify(snapshot, plain) }),
-  };
-}
-
-/**
- * The addon's own complaint would quote the value, which may be all of `process.env`.
- * @param {unknown} value
- * @param {string} complaint
- * @returns {string}
- */
-function text(value, complaint) {
-  if (typeof value !== "string") throw new TypeError(complaint);
-  return value;
-}
-
-/**
- * JSON would quietly take a promise or a set for an empty object, and drop a function.
- * @param {string} _key
- * @param {unknown} value
- * @returns {unknown}
- */
-function plain(_key, value) {
-  if (value instanceof Map) return Object.fromEntries(value);
-  const kind = Object.prototype.toString.call(value).slice("[object ".length, -1);
-  if (["Object", "Array", "String", "Number", "Boolean", "Null", "Undefined"].includes(kind)) {
-    return value;
-  }
-  throw new TypeError(`a snapshot cannot hold a ${kind}`);
-}
+/** @type {Names} */
+const FOR_OPENING = ["env", "assume", "place"];
+/** @type {Names} */
+const FOR_ANSWERS = [...FOR_OPENING, "snapshot"];
+/** @type {Names} */
+const FOR_CAPTURES = ["policy", "allowCommands", "snapshot", "place"];
+/** @type {Names} */
+const ALL = ["env", "assume", ...FOR_CAPTURES];
 
 /**
  * @template T
@@ -77,25 +25,43 @@ function warned([value, warnings]) {
   return value;
 }
 
-/** @type {(keyof Options)[]} */
-const ALL = ["env", "policy", "allowCommands", "snapshot"];
+/**
+ * @param {string | null} reason
+ * @returns {import("./index.d.cts").Opening}
+ */
+function opening(reason) {
+  return reason === null ? { opened: true, reason } : { opened: false, reason };
+}
 
 /** @type {Api["detectEnvironment"]} */
-exports.detectEnvironment = (options = {}) => warned(addon.verdict(request(options, ALL)));
+exports.detectEnvironment = (options = {}) => warned(addon().verdict(request(options, ALL)));
 
 /** @type {Api["login"]} */
-exports.login = (options = {}) => warned(addon.login(request(options, ["env", "snapshot"])));
+exports.login = (options = {}) => warned(addon().login(request(options, FOR_ANSWERS)));
 
 /** @type {Api["can"]} */
-exports.can = (question, options = {}) =>
-  warned(addon.can(request(options, ["env", "snapshot"]), text(question, "name a question")));
+exports.can = (question, options = {}) => {
+  if (typeof question !== "string") throw new TypeError("name a question");
+  return warned(addon().can(request(options, FOR_ANSWERS), question));
+};
+
+/** @type {Api["tryOpen"]} */
+exports.tryOpen = (url, options = {}) =>
+  opening(warned(addon().open(request(options, FOR_OPENING), String(url))));
+
+/** @type {Api["tryOpenAsync"]} */
+exports.tryOpenAsync = async (url, options = {}) =>
+  opening(warned(await addon().openAsync(request(options, FOR_OPENING), String(url))));
 
 /** @type {Api["open"]} */
-exports.open = (url, options = {}) => warned(addon.open(request(options, ["env"]), String(url)));
+exports.open = (url, options) => exports.tryOpen(url, options).opened;
+
+/** @type {Api["openAsync"]} */
+exports.openAsync = async (url, options) => (await exports.tryOpenAsync(url, options)).opened;
 
 /** @type {Api["report"]} */
-exports.report = (options = {}) => JSON.parse(warned(addon.report(request(options, ALL))));
+exports.report = (options = {}) => JSON.parse(warned(addon().report(request(options, ALL))));
 
 /** @type {Api["capture"]} */
 exports.capture = (options = {}) =>
-  JSON.parse(warned(addon.capture(request(options, ["policy", "allowCommands", "snapshot"]))));
+  JSON.parse(warned(addon().capture(request(options, FOR_CAPTURES))));

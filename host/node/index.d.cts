@@ -1,5 +1,6 @@
-// Every call is synchronous. A failure throws an Error whose `code` is ERR_HOSTKIND_INVALID for a
-// bad value or file, ERR_HOSTKIND_READ for a file that cannot be read, or ERR_HOSTKIND_SANDBOX.
+// A failure is an Error whose `code` is ERR_HOSTKIND_INVALID for a bad value or file,
+// ERR_HOSTKIND_READ for a file that cannot be read, ERR_HOSTKIND_UNSUPPORTED where the package has
+// no build for this system, or ERR_HOSTKIND_SANDBOX.
 
 export type Verdict = "local" | "server";
 export type Login = "browser" | "device-code" | "none";
@@ -9,16 +10,29 @@ export type Truth = "yes" | "no" | "unknown";
 /** A machine as data. `hostkind schema snapshot` prints the whole format. */
 export type Snapshot = Record<string, unknown>;
 
+/** Answers to take as given. `login` is short for the answers that lead to that login. */
+export type Assumptions = { [question in Question]?: "yes" | "no" | boolean } & { login?: Login };
+
 export interface Options {
   /** Forces the verdict, and three of the answers. Without it, `HOSTKIND_ENV` applies. */
   env?: Verdict | "auto";
-  /** `classic` (the default), `refined`, or the path of a TOML file. */
+  /** Corrects answers, as in `{ callback: "no" }`. They are laid over `HOSTKIND_ASSUME`. */
+  assume?: Assumptions;
+  /** `refined` (the default), `classic`, or the path of a TOML file. */
   policy?: string | URL;
   /** The commands that a TOML policy may run, each as its words. */
   allowCommands?: string[][];
   /** A machine to judge in place of this one, or the path of a file that holds it. */
   snapshot?: Snapshot | string | URL;
+  /** A bundled machine to judge in place of this one. Without it, `HOSTKIND_PLACE` applies. */
+  place?: string;
 }
+
+export type AnswerOptions = Omit<Options, "policy" | "allowCommands">;
+export type OpenOptions = Omit<AnswerOptions, "snapshot">;
+
+/** Whether a page was opened, and if not, why not. The reason's wording may change. */
+export type Opening = { opened: true; reason: null } | { opened: false; reason: string };
 
 export interface Report {
   version: number;
@@ -30,6 +44,8 @@ export interface Report {
   signals: { name: string; weight: number; matched: boolean; evidence: string }[];
   tags: string[];
   answers: Record<Question, Truth>;
+  /** Why each answer is what it is, in one sentence. */
+  evidence: Record<Question, string>;
   login: Login;
   warnings: { kind: string; probe: string; message: string }[];
 }
@@ -38,16 +54,25 @@ export interface Report {
 export function detectEnvironment(options?: Options): Verdict;
 
 /** The way of signing in that will work. */
-export function login(options?: Pick<Options, "env" | "snapshot">): Login;
+export function login(options?: AnswerOptions): Login;
 
 /** The answer to one question. `null` is unknown. */
-export function can(question: Question, options?: Pick<Options, "env" | "snapshot">): boolean | null;
+export function can(question: Question, options?: AnswerOptions): boolean | null;
 
 /** Shows an http or https page in the user's browser. If it returns false, show them the URL. */
-export function open(url: string | URL, options?: Pick<Options, "env">): boolean;
+export function open(url: string | URL, options?: OpenOptions): boolean;
+
+/** As `open`, which can take a second, without holding the event loop. */
+export function openAsync(url: string | URL, options?: OpenOptions): Promise<boolean>;
+
+/** As `open`, and tells why a page was not opened. */
+export function tryOpen(url: string | URL, options?: OpenOptions): Opening;
+
+/** As `tryOpen`, without holding the event loop. */
+export function tryOpenAsync(url: string | URL, options?: OpenOptions): Promise<Opening>;
 
 /** Every signal, tag and answer. Any warnings are in the report. */
 export function report(options?: Options): Report;
 
 /** A snapshot of this machine that is safe to post, unless a warning says otherwise. */
-export function capture(options?: Omit<Options, "env">): Snapshot;
+export function capture(options?: Omit<Options, "env" | "assume">): Snapshot;

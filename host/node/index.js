@@ -1,2 +1,20 @@
-export { can, capture, detectEnvironment, login, open, report } from "./index.cjs";
-export { default } from "./index.cjs";
+// Not `{ createRequire }`, which would clash with the banner that many people give their bundles.
+import nodeModules from "node:module";
+
+import { lendRequire } from "./with-require.cjs";
+
+export {
+  can,
+  capture,
+  default,
+  detectEnvironment,
+  login,
+  open,
+  openAsync,
+  report,
+  tryOpen,
+  tryOpenAsync,
+} from "./index.cjs";
+
+// Bundled as CommonJS, this file has no URL and the bundle has its own `require`.
+if (import.meta.url) lendRequire(() => nodeModules.createRequire(import.meta.url));

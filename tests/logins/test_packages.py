@@ -8,11 +8,11 @@ from machine import OUT, desk, ssh, stripped
 
 PYTHON = f"""
 import json, hostkind as h
-print(json.dumps([h.detect_environment(policy="refined"), h.login(), h.open("{m.URL}")]))
+print(json.dumps([h.detect_environment(), h.login(), h.open("{m.URL}")]))
 """
 NODE = f"""
 const h = require("/opt/packages/node_modules/hostkind");
-const verdict = h.detectEnvironment({{policy: "refined"}});
+const verdict = h.detectEnvironment();
 console.log(JSON.stringify([verdict, h.login(), h.open("{m.URL}")]));
 """
 

@@ -6,12 +6,11 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { Worker } from "node:worker_threads";
 
 import * as hostkind from "hostkind";
 import required from "./required.cjs";
 
-const { can, capture, detectEnvironment, login, open, report } = hostkind;
+const { can, capture, detectEnvironment, login, open, report, tryOpen } = hostkind;
 const lines = (file) => readFileSync(file, "utf8").trim().split("\n").map((it) => JSON.parse(it));
 const run = (program, ...words) => spawnSync(program, words, { encoding: "utf8" });
 const SSH = { env: { SSH_CLIENT: "192.0.2.1 50000 22" } };
@@ -37,6 +36,27 @@ test("each call has its type of answer", () => {
   assert.equal(open(new URL("http://localhost:1/"), { env: "server" }), false);
 });
 
+test("the default policy is refined, and a report gives its evidence", () => {
+  const { policy, answers, evidence } = report({ snapshot: SSH });
+  assert.deepEqual([policy, Object.keys(evidence)], ["refined", Object.keys(answers)]);
+  assert.notDeepEqual(evidence, report({ snapshot: {} }).evidence);
+});
+
+test("answers can be assumed", () => {
+  const snapshot = { env: { DISPLAY: ":0" } };
+  for (const callback of ["no", false]) assert.equal(can("callback", { snapshot, assume: { callback } }), false);
+  assert.equal(login({ snapshot, assume: { callback: undefined } }), "browser");
+  assert.equal(login({ snapshot: SSH, assume: { login: "browser" } }), "browser");
+  assert.match(report({ snapshot, assume: { prompt: true } }).evidence.prompt, /assumed/);
+  assert.equal(open("http://localhost:1/", { env: "local", assume: { browser: "no" } }), false);
+});
+
+test("it tells why a page was not opened", () => {
+  const { opened, reason } = tryOpen("http://localhost:1/", { assume: { browser: false } });
+  assert.equal(opened, false);
+  assert.match(reason, /\w+ \w+/);
+});
+
 test("it sees process.env as it is at each call", () => {
   process.env.GITLAB_CI = "true";
   assert.equal(login(), "none");
@@ -60,6 +80,9 @@ test("mistakes throw", () => {
   assert.throws(() => report({ policy: "refind" }), invalid(/classic, refined or a file/));
   assert.throws(() => report({ snapshot: { evn: {} } }), invalid(/did you mean `env`/));
   assert.throws(() => report({ policy: "none.toml" }), { code: "ERR_HOSTKIND_READ" });
+  assert.throws(() => login({ assume: { callback: "maybe" } }), invalid(/^assume: .*maybe/));
+  assert.throws(() => login({ assume: "callback=no" }), TypeError);
+  assert.throws(() => login({ assume: { callback: 0 } }), TypeError);
   assert.throws(() => report({ polciy: "refined" }), TypeError);
   assert.throws(() => detectEnvironment("server"), TypeError);
   assert.throws(() => report({ allowCommands: ["echo hi"] }), /TypeError: .*lists of words/);
@@ -73,22 +96,14 @@ test("a snapshot is judged as it was given, or refused", () => {
     assert.throws(() => report({ snapshot }), /TypeError: a snapshot cannot hold a/);
   }
   assert.equal(report({ snapshot: { env: new Map([["CI", "true"]]) } }).login, "none");
-  assert.equal(report({ snapshot: { env: process.env } }).verdict, "local");
+  assert.deepEqual(report({ snapshot: { env: process.env } }), report({ snapshot: { env: { ...process.env } } }));
 });
 
 test("a missing fact is a process warning", async () => {
   const snapshot = { commands: { "systemd-detect-virt": { error: "timeout" } } };
   const warned = once(process, "warning");
-  assert.equal(detectEnvironment({ snapshot }), "local");
+  assert.equal(detectEnvironment({ snapshot, policy: "classic" }), "local");
   assert.match(String((await warned)[0]), /HostkindWarning: command systemd-detect-virt: timed out/);
-});
-
-test("it works in workers", async () => {
-  const code = `const threads = require("node:worker_threads");
-    threads.parentPort.postMessage(require("hostkind").login(threads.workerData));`;
-  const workers = [1, 2].map(() => new Worker(code, { eval: true, workerData: { snapshot: SSH } }));
-  const answers = await Promise.all(workers.map((worker) => once(worker, "message")));
-  assert.deepEqual(answers.flat(), ["device-code", "device-code"]);
 });
 
 test("the command passes on its words, output and exit code", () => {

@@ -3,9 +3,11 @@
 import json
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import unittest
 from importlib import metadata
@@ -47,6 +49,33 @@ class Package(unittest.TestCase):
         self.assertEqual((report.tags, report.answers["browser"]), (["remote:ssh"], "no"))
         self.assertEqual(pickle.loads(pickle.dumps(report)), report)
 
+    def test_the_default_policy_is_refined_and_a_report_gives_its_evidence(self):
+        report = hostkind.report(snapshot=SSH)
+        self.assertEqual((report.policy, list(report.evidence)), ("refined", list(report.answers)))
+        self.assertNotEqual(report.evidence, hostkind.report(snapshot={}).evidence)
+
+    def test_answers_can_be_assumed(self):
+        desk = {"env": {"DISPLAY": ":0"}}
+        for no in ("no", False):
+            self.assertIs(hostkind.can("callback", snapshot=desk, assume={"callback": no}), False)
+        self.assertEqual(hostkind.login(snapshot=SSH, assume={"login": "browser"}), "browser")
+        with mock.patch.dict(os.environ, HOSTKIND_ASSUME="prompt=yes,window=no"):
+            report = hostkind.report(snapshot=desk, assume={"window": True})
+        self.assertEqual((report.answers["prompt"], report.answers["window"]), ("yes", "yes"))
+        self.assertIn("assumed", report.evidence["prompt"])
+
+    def test_it_tells_why_a_page_was_not_opened(self):
+        refused = hostkind.try_open("http://localhost:1/", assume={"browser": False})
+        self.assertEqual((bool(refused), refused.opened), (False, False))
+        self.assertRegex(refused.reason, r"\w+ \w+")
+        browser = Path("browser").resolve()
+        browser.write_text('#!/bin/sh\necho "$1" >shown\n')
+        browser.chmod(0o755)
+        with mock.patch.dict(os.environ, BROWSER=str(browser)):
+            opening = hostkind.try_open("http://localhost:1/", env="local")
+        self.assertEqual((bool(opening), opening.opened, opening.reason), (True, True, None))
+        self.assertEqual(Path("shown").read_text(), "http://localhost:1/\n")
+
     def test_it_sees_os_environ_as_it_is_at_each_call(self):
         with mock.patch.dict(os.environ, SSH["env"]):
             self.assertEqual(hostkind.detect_environment(), "server")
@@ -72,6 +101,12 @@ class Package(unittest.TestCase):
             (ValueError, "allow_commands", lambda: hostkind.report(policy=running(":")["policy"])),
             (FileNotFoundError, "none.toml", lambda: hostkind.report(policy=Path("none.toml"))),
             (FileNotFoundError, "none.json", lambda: hostkind.login(snapshot="none.json")),
+            (ValueError, "^assume: .*maybe", lambda: hostkind.login(assume={"prompt": "maybe"})),
+            (ValueError, "null", lambda: hostkind.login(env="\0assume\0login=none")),
+            (FileNotFoundError, "udce9", lambda: hostkind.login(snapshot="\udce9.json")),
+            (TypeError, "mapping", lambda: hostkind.login(assume="prompt=no")),
+            (TypeError, "NoneType", lambda: hostkind.login(assume={"prompt": None})),
+            (TypeError, "lists of words", lambda: hostkind.report(allow_commands=["uname -m"])),
             (TypeError, "set", lambda: hostkind.login(snapshot={"env": {"A"}})),
             (TypeError, "int", lambda: hostkind.can(3)),
         ]
@@ -81,7 +116,9 @@ class Package(unittest.TestCase):
     def test_a_missing_fact_is_a_warning(self):
         snapshot = {"commands": {"systemd-detect-virt": {"error": "timeout"}}}
         with self.assertWarnsRegex(hostkind.ProbeWarning, "timed out") as caught:
-            self.assertEqual(hostkind.detect_environment(snapshot=snapshot), "local")
+            self.assertEqual(
+                hostkind.detect_environment(None, "classic", snapshot=snapshot), "local"
+            )
         self.assertEqual(caught.filename, __file__)
 
     def test_python_runs_while_it_probes(self):
@@ -128,10 +165,25 @@ class Package(unittest.TestCase):
         loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
         self.assertFalse({"json", "typing", "subprocess"} & set(loaded))
 
-    def test_the_command_is_the_whole_program(self):
-        command = Path(sys.executable).with_name("hostkind")
-        ran = subprocess.run([command, "can", "browser", "--env", "server"], check=False)
-        self.assertEqual(ran.returncode, 1)
+    def test_python_m_runs_the_program(self):
+        def run(*words):
+            words = [sys.executable, "-m", "hostkind", *words]
+            return subprocess.run(words, capture_output=True, text=True, check=False)
+
+        self.assertEqual(run("can", "browser", "--env", "server").returncode, 1)
+        self.assertEqual(run("--version").stdout.split(), ["hostkind", hostkind.__version__])
+
+    def test_with_no_build_for_the_system_the_error_comes_at_the_first_call(self):
+        code = "import hostkind as h\ntry: h.login()\nexcept h.UnsupportedError as it: print(it)"
+        with tempfile.TemporaryDirectory() as folder:
+            source, no_build = Path(hostkind.__file__).parent, shutil.ignore_patterns("*.so")
+            shutil.copytree(source, Path(folder, "hostkind"), ignore=no_build)
+            printed = subprocess.check_output([sys.executable, "-c", code], cwd=folder, text=True)
+            command = subprocess.run(
+                [sys.executable, "-m", "hostkind"], cwd=folder, capture_output=True
+            )
+        self.assertIn("no build", printed)
+        self.assertEqual((command.returncode, b"no program" in command.stderr), (2, True))
 
     def test_the_readmes_lines_run(self):
         code = Path("README.md").read_text("utf-8").split("```python\n")[1].split("```")[0]

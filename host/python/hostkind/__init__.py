@@ -5,54 +5,51 @@ The functions share these arguments:
 env
     "local" or "server" forces the verdict, and the answers about a browser, a callback and a
     window. "auto" detects. Without it, the variable HOSTKIND_ENV applies.
+assume
+    Answers to take as given, such as {"callback": "no"}, {"prompt": False} or {"login": "browser"}.
+    They are laid over the variable HOSTKIND_ASSUME.
 policy
-    "classic", "refined", or the path of a TOML file.
+    "refined", "classic", or the path of a TOML file.
 allow_commands
     The commands that a TOML policy may run, each as a list of its words.
 snapshot
     A machine to judge in place of this one: a mapping in the snapshot format, or a file's path.
+place
+    The same, by the name of a bundled one. Without it, the variable HOSTKIND_PLACE applies.
 
-A bad argument or file raises ValueError, and a file that cannot be read raises OSError.
+A bad argument or file raises ValueError, and a file that cannot be read raises OSError. Where the
+package has no build for the system, each call raises UnsupportedError.
 """
 
 # A program asks once as it starts, so whatever is slow to import waits until it is needed.
 from __future__ import annotations
 
-import os
 from types import SimpleNamespace
 
-from . import _native
+from ._bridge import UnsupportedError
+from ._bridge import call as _call
+from ._warn import ProbeWarning
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, TypeVar
+    from typing import Any
 
     from . import types
 
-    _T = TypeVar("_T")
-
 __all__ = [
+    "Opening",
     "ProbeWarning",
     "Report",
+    "UnsupportedError",
     "can",
     "capture",
     "detect_environment",
     "login",
     "open",
     "report",
+    "try_open",
 ]
-__version__: str = _native.VERSION
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_native.before_fork,
-        after_in_parent=_native.after_fork,
-        after_in_child=_native.after_fork,
-    )
-
-
-class ProbeWarning(RuntimeWarning):
-    """A result had to do without a fact, such as the output of a command that hung."""
+__version__ = "0.2.0"
 
 
 class Report(SimpleNamespace):
@@ -67,89 +64,107 @@ class Report(SimpleNamespace):
     signals: list[types.Signal]
     tags: list[str]
     answers: dict[types.Question, types.Truth]
+    evidence: dict[types.Question, str]
     login: types.Login
     warnings: list[types.Warning]
 
 
+class Opening(SimpleNamespace):
+    """Whether a page was opened, and if not, why not. It is true if the page was opened."""
+
+    opened: bool
+    reason: str | None
+
+    def __bool__(self) -> bool:
+        return self.opened
+
+
 def detect_environment(
     env: str | None = None,
-    policy: types.Policy = "classic",
+    policy: types.Policy = "refined",
     *,
+    assume: types.Assumptions | None = None,
     allow_commands: types.Commands = (),
     snapshot: types.Snapshot | None = None,
+    place: str | None = None,
 ) -> types.Verdict:
-    """Returns "local" or "server". With no arguments it decides as Agent-Reach does."""
-    return _warned(_request(env, snapshot, policy, allow_commands).verdict())
+    """Returns "local" or "server". With policy="classic" it decides as Agent-Reach does."""
+    verdict = _call("verdict", "", env, assume, place, snapshot, policy, allow_commands)
+    return verdict  # type: ignore[return-value]
 
 
-def login(*, env: str | None = None, snapshot: types.Snapshot | None = None) -> types.Login:
+def login(
+    *,
+    env: str | None = None,
+    assume: types.Assumptions | None = None,
+    snapshot: types.Snapshot | None = None,
+    place: str | None = None,
+) -> types.Login:
     """Returns the way of signing in that will work: "browser", "device-code" or "none"."""
-    return _warned(_request(env, snapshot).login())
+    return _call("login", "", env, assume, place, snapshot)  # type: ignore[return-value]
 
 
 def can(
-    question: types.Question, *, env: str | None = None, snapshot: types.Snapshot | None = None
+    question: types.Question,
+    *,
+    env: str | None = None,
+    assume: types.Assumptions | None = None,
+    snapshot: types.Snapshot | None = None,
+    place: str | None = None,
 ) -> bool | None:
     """Answers "browser", "callback", "window", "prompt" or "attended". None is unknown."""
-    return _warned(_request(env, snapshot).can(question))
+    return {"yes": True, "no": False}.get(_call("can", question, env, assume, place, snapshot))
 
 
-def open(url: str, *, env: str | None = None) -> bool:
+def open(
+    url: str,
+    *,
+    env: str | None = None,
+    assume: types.Assumptions | None = None,
+    place: str | None = None,
+) -> bool:
     """Shows an http or https page in the user's browser. If it returns False, show them the URL."""
-    return _warned(_request(env, None).open(url))
+    return not _call("open", url, env, assume, place)
+
+
+def try_open(
+    url: str,
+    *,
+    env: str | None = None,
+    assume: types.Assumptions | None = None,
+    place: str | None = None,
+) -> Opening:
+    """As `open`, and tells why a page was not opened. The reason's wording may change."""
+    reason = _call("open", url, env, assume, place)
+    return Opening(opened=not reason, reason=reason or None)
 
 
 def report(
     *,
     env: str | None = None,
-    policy: types.Policy = "classic",
+    assume: types.Assumptions | None = None,
+    policy: types.Policy = "refined",
     allow_commands: types.Commands = (),
     snapshot: types.Snapshot | None = None,
+    place: str | None = None,
 ) -> Report:
     """Returns every signal, tag and answer. Any warnings are in the report."""
     import json
 
-    return Report(**json.loads(_warned(_request(env, snapshot, policy, allow_commands).report())))
+    text = _call("report", "", env, assume, place, snapshot, policy, allow_commands)
+    return Report(**json.loads(text))
 
 
 def capture(
     *,
-    policy: types.Policy = "classic",
+    policy: types.Policy = "refined",
     allow_commands: types.Commands = (),
     snapshot: types.Snapshot | None = None,
+    place: str | None = None,
 ) -> dict[str, Any]:
     """Returns a snapshot of this machine that is safe to post, unless a warning says otherwise."""
     import json
 
-    return dict(json.loads(_warned(_request(None, snapshot, policy, allow_commands).capture())))
-
-
-def _request(
-    env: str | None,
-    snapshot: types.Snapshot | None,
-    policy: types.Policy | None = None,
-    allow_commands: types.Commands = (),
-) -> _native.Request:
-    if snapshot is None or isinstance(snapshot, (str, os.PathLike)):
-        return _native.Request(env, policy, allow_commands, None, snapshot)
-    import json
-
-    return _native.Request(env, policy, allow_commands, json.dumps(snapshot, default=_plain), None)
-
-
-def _plain(value: object) -> dict[object, object]:
-    """Lets a snapshot hold any mapping, such as `os.environ`."""
-    from collections.abc import Mapping
-
-    if not isinstance(value, Mapping):
-        raise TypeError(f"a snapshot cannot hold a {type(value).__name__}")
-    return dict(value)
-
-
-def _warned(found: tuple[_T, list[str]]) -> _T:
-    value, messages = found
-    for message in messages:
-        import warnings
-
-        warnings.warn(message, ProbeWarning, stacklevel=3)
-    return value
+    return dict(
+        json.loads(_call("capture", "", None, None, place, snapshot, policy, allow_commands))
+    )

@@ -9,6 +9,8 @@ Login = Literal["browser", "device-code", "none"]
 Question = Literal["browser", "callback", "window", "prompt", "attended"]
 Truth = Literal["yes", "no", "unknown"]
 
+# A question with its answer, or "login" with the login that the answers are to lead to.
+Assumptions = Mapping[str, Union[str, bool]]
 Policy = Union[str, PathLike[str]]
 Snapshot = Union[Mapping[str, Any], str, PathLike[str]]
 Commands = Sequence[Sequence[str]]

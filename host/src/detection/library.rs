@@ -4,7 +4,7 @@ use std::io::stdin;
 
 use hostkind_core::access::Grant;
 use hostkind_core::base::Error;
-use hostkind_core::commands::{Found, Host, Judge, PolicySource, STDIN};
+use hostkind_core::commands::{Found, Host, Judge, PolicySource, Request, STDIN, calls};
 use hostkind_core::facts::{Live, Probes};
 use hostkind_core::formats::{Ability, Corrections, Finding, Login, Report, Tag, Verdict};
 
@@ -26,6 +26,18 @@ impl Library {
             PolicySource::File(path) => loader.load_file(path)?,
         };
         Ok(Detector { corrections, ..Detector::with_policy(policy)? })
+    }
+
+    /// Gives the reason if the page was not opened.
+    pub fn open(request: &Request, url: &str) -> Found<Option<String>> {
+        let outcome = request.detector_for_answers(&Self)?.try_open(&url.parse()?)?;
+        Ok(outcome.map(|outcome| outcome.err().map(calls::printable)))
+    }
+
+    /// The snapshot as JSON.
+    pub fn capture(request: &Request) -> Found<String> {
+        let detector = request.detector_without_variables(&Self)?;
+        calls::captured(&detector.capture(&*request.probes(&Self)?)?)
     }
 }
 
