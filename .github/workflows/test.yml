@@ -29,7 +29,7 @@ jobs:
         run: cargo test --locked
       - name: See this runner for what it is
         run: |
-          target/debug/hostkind explain --policy refined
+          target/debug/hostkind explain
           target/debug/hostkind is ci:github-actions
           test "$(target/debug/hostkind login)" = none
       - name: Run under the hardened runtime, with no entitlement
@@ -37,4 +37,4 @@ jobs:
         run: |
           cp target/debug/hostkind "$RUNNER_TEMP/hostkind"
           codesign --force --sign - --options runtime "$RUNNER_TEMP/hostkind"
-          "$RUNNER_TEMP/hostkind" test --policy refined tests/cases
+          "$RUNNER_TEMP/hostkind" test tests/cases
