@@ -60,20 +60,15 @@ fn a_secret_in_every_fact_reaches_neither_capture_nor_evidence() {
     for table in ["env", "files", "system"] {
         let facts = machine[table].as_object_mut().unwrap();
         assert!(facts.len() > 5);
-        // A `yes` or `no` that is neither would get a warning.
-        let is_text =
-            |name: &str| !["terminal", "session.", "cpu."].iter().any(|it| name.starts_with(it));
-        facts
-            .iter_mut()
-            .filter(|it| is_text(it.0))
-            .for_each(|(_, value)| *value = json!("hunter2"));
+        facts.values_mut().for_each(|value| *value = json!("hunter2"));
     }
     machine["commands"]["systemd-detect-virt"] = json!({"exit": 0, "stdout": "hunter2"});
     for arguments in
         [&["capture"][..], &["--json"], &["explain"], &["explain", "--policy", "refined"]]
     {
         let ran = on(&machine.to_string(), arguments);
-        assert!(!ran.ok().contains("hunter2") && ran.stderr.is_empty(), "{arguments:?}");
+        // A system fact in the wrong form gets a warning, which must not quote it either.
+        assert!(![ran.ok(), &ran.stderr].concat().contains("hunter2"), "{arguments:?}");
     }
 }
 

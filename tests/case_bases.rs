@@ -1,6 +1,7 @@
 //! Cases that share a machine, expect signals, and must cover a policy.
 
 use hostkind::{Case, Failure, Probes, Snapshot};
+use serde_json::json;
 
 use crate::support::*;
 
@@ -74,7 +75,7 @@ fn a_base_is_not_run_as_a_case() {
 
 fn over_ssh(expect: &str, flags: &[&str]) -> Ran {
     let case = format!(r#"{{"name": "a", "snapshot": {SSH}, "expect": {expect}}}"#);
-    hostkind(&["test", "-"]).args(flags).feed(case)
+    hostkind(&["test", "-", "--policy", "classic"]).args(flags).feed(case)
 }
 
 #[test]
@@ -103,4 +104,98 @@ fn strict_coverage_fails_a_run_in_every_format() {
     assert_eq!(run(&["--strict"]).code, 1);
     let mut covered = hostkind(&["test", "--strict", "--policy", "office.toml", "."]);
     covered.current_dir(repository("docs/examples/office")).run().ok();
+}
+
+#[test]
+fn coverage_asks_only_for_an_extending_policys_own_signals() {
+    let folder = Folder::new();
+    let signals = "[[signal]]\nname = 'farm'\nweight = 4\nany = [{ env = 'FARM' }]\n\
+                   [[signal]]\nname = 'remote'\nweight = 3\n";
+    let policy = folder.write("p.toml", format!("name = 'p'\nextends = 'refined'\n{signals}"));
+    let case = |place, env| {
+        format!(
+            r#"{{"name": "a", "place": "{place}", "snapshot": {{"env": {env}}}, "expect": {{"lacks": "ci"}}}}"#
+        )
+    };
+    let run = |cases: String| hostkind(&["test", "-", "--strict", "--policy", &policy]).feed(cases);
+    let (desk, farm) = (case("desk", "{}"), r#"{"FARM": 1}"#);
+    run(desk.clone() + &case("ssh", farm)).ok();
+    let ran = run(desk + &case("desk", farm));
+    let gaps: Vec<_> = ran.stdout.lines().filter(|it| it.starts_with("coverage")).collect();
+    assert_eq!((ran.code, gaps), (1, vec!["coverage: signal remote never matched"]));
+}
+
+#[test]
+fn a_case_answers_as_the_snapshot_that_it_is_written_as() {
+    let paths = ["/a", "/a/b", "/a//b", "/A/b", "/a/b/c", "/a/d", "/e"];
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut snapshot = || {
+        let entries =
+            [json!(null), json!("1"), json!("2"), json!({"dir": true}), json!({"error": "hidden"})];
+        let mut files = json!({});
+        // One snapshot that spells a file in two ways would be at odds with itself.
+        for spellings in [&paths[..1], &paths[1..4], &paths[4..5], &paths[5..6], &paths[6..]] {
+            if random.bool() {
+                files[spellings[random.usize(..spellings.len())]] =
+                    entries[random.usize(..5)].clone();
+            }
+        }
+        let env = json!({["a", "A"][random.usize(..2)]: entries[random.usize(..3)]});
+        let [files, env] =
+            [files, env].map(|it| if random.u8(..6) == 0 { json!(null) } else { it });
+        let os = ["linux", "windows"][random.usize(..2)];
+        json!({"os": os, "recorded": random.bool(), "files": files, "env": env}).to_string()
+    };
+    for _ in 0..300 {
+        let (base, top) = (snapshot(), snapshot());
+        let laid = laid_over(&base, &top);
+        let written = Snapshot::from_json(json!(laid).to_string()).unwrap();
+        let answers = |it: &Snapshot| {
+            (
+                paths.map(|path| (it.exists(path), it.read(path))),
+                ["a", "A"].map(|name| it.variable(name)),
+            )
+        };
+        assert_eq!(answers(&laid), answers(&written), "{base}\n{top}");
+    }
+}
+
+#[test]
+fn a_bases_slip_is_told_once_unless_a_case_mends_it() {
+    let base = r#"{"env": {"SSH_CLIENT": false}}"#;
+    assert_eq!(laid_over(base, "{}").doubts().len(), 1);
+    assert_eq!(laid_over(base, r#"{"env": {"SSH_CLIENT": null}}"#).doubts(), []);
+    let folder = Folder::new();
+    folder.write("base.json", base);
+    folder.write(
+        "a.jsonl",
+        r#"{"name": "a", "base": "base.json", "expect": {"lacks": "ci"}}"#.repeat(3),
+    );
+    assert_eq!(hostkind(&["test", &folder.path("")]).run().stderr.lines().count(), 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn cases_in_many_files_share_one_large_base() {
+    let folder = Folder::new();
+    let table = |prefix| {
+        serde_json::Value::from_iter(
+            (0..20_000).map(|it| (format!("{prefix}{it}"), "x".repeat(100))),
+        )
+    };
+    folder.write("base.json", json!({"env": table("V"), "files": table("/a/")}).to_string());
+    let tops = [
+        json!({"env": {"A": 1}}),
+        json!({"os": "windows"}),
+        json!({"env": null, "files": {"/a": null}}),
+    ];
+    for file in 0..200 {
+        let case = json!({"name": "a", "base": "../base.json", "snapshot": tops[file % 3], "expect": {"lacks": "ci"}});
+        folder.write(&format!("{file}/cases.jsonl"), case.to_string().repeat(2));
+    }
+    // A copy for each file would take over a gigabyte.
+    let limited =
+        ["-c", r#"ulimit -d 300000 && exec "$@""#, "sh", PROGRAM, "test", &folder.path("")];
+    let ran = std::process::Command::new("/bin/sh").args(limited).env_clear().run();
+    assert_eq!(ran.ok(), "400 passed, 0 failed\n");
 }

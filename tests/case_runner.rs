@@ -15,7 +15,11 @@ fn good_and_bad() -> String {
 }
 
 fn test(cases: &str, flags: &[&str]) -> Ran {
-    hostkind(&["test", "-"]).args(flags).env("HOSTKIND_ENV", "local").feed(cases)
+    hostkind(&["test", "-"])
+        .args(flags)
+        .env("HOSTKIND_POLICY", "classic")
+        .env("HOSTKIND_ENV", "local")
+        .feed(cases)
 }
 
 #[test]
@@ -82,7 +86,10 @@ fn folders_are_searched_for_both_kinds_of_file() {
     folder.write(".hidden.json", "not a case");
     #[cfg(unix)]
     std::os::unix::fs::symlink(folder.path(""), folder.path("deep/loop")).unwrap();
-    let run = hostkind(&["test", &folder.path(""), &named, "--format", "json"]).run().json();
+    let run =
+        hostkind(&["test", &folder.path(""), &named, "--format", "json", "--policy", "classic"])
+            .run()
+            .json();
     let lines: Vec<_> = run["cases"]
         .as_array()
         .unwrap()

@@ -37,8 +37,21 @@ fn the_list_of_tags_is_that_of_the_tables() {
     }
 }
 
+/// A line `...` stands for any lines, and columns may have any width.
+#[cfg(unix)]
+fn shows(page: &str, printed: &str) -> bool {
+    let line = |it: &str| it.split_whitespace().collect::<Vec<_>>().join(" ") + "\n";
+    let [page, printed] =
+        [page, printed].map(|it| String::from_iter(it.trim_end().lines().map(line)));
+    let mut parts = Vec::from_iter(page.split("...\n")).into_iter();
+    let (start, end) = (parts.next().unwrap(), parts.next_back());
+    let rest = printed
+        .strip_prefix(start)
+        .and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)));
+    rest.is_some_and(|rest| end.map_or(rest.is_empty(), |end| rest.ends_with(end)))
+}
+
 /// Runs each `$` line of a page's `console` blocks in one folder, and compares what follows it.
-/// A line `...` stands for any lines.
 #[cfg(unix)]
 fn run_console_blocks(page: &str, folder: &str) -> usize {
     let page = fs::read_to_string(repository(page)).unwrap();
@@ -53,12 +66,10 @@ fn run_console_blocks(page: &str, folder: &str) -> usize {
             .env("PATH", format!("{}:/usr/bin:/bin", programs.display()))
             .current_dir(folder);
         let printed = shell.args(["-c", &format!("exec 2>&1; {command}")]).run().stdout;
-        let (printed, expected) = (printed.trim_end(), expected.trim_end());
-        let matches = match expected.split_once("...\n") {
-            Some((start, end)) => printed.starts_with(start) && printed.ends_with(end),
-            None => printed == expected,
-        };
-        assert!(matches, "$ {command}\n{printed}\n\nbut the page has:\n{expected}");
+        assert!(
+            shows(expected, &printed),
+            "$ {command}\n{printed}\n\nbut the page has:\n{expected}"
+        );
         count += 1;
     }
     count
@@ -67,12 +78,7 @@ fn run_console_blocks(page: &str, folder: &str) -> usize {
 #[test]
 #[cfg(unix)]
 fn the_guides_commands_print_what_it_shows() {
-    let folder = Folder::new();
-    for file in ["office.toml", "cases.jsonl", "laptop.json"] {
-        let path = format!("docs/examples/office/{file}");
-        folder.write(&path, fs::read(repository(&path)).unwrap());
-    }
-    assert!(run_console_blocks("docs/guide.md", &folder.path("")) >= 8);
+    assert!(run_console_blocks("docs/guide.md", &Folder::new().path("")) >= 8);
 }
 
 #[test]
@@ -94,14 +100,51 @@ fn the_readmes_sign_in_runs() {
     assert_has(ran.ok(), &["EXAMPLE_TOKEN"]);
 }
 
+/// The rows of the table under a head, as their cells.
+fn table(page: &str, head: &str) -> Vec<Vec<String>> {
+    let page = fs::read_to_string(repository(page)).unwrap();
+    let rows =
+        page[page.find(head).unwrap()..].lines().skip(2).take_while(|it| it.starts_with('|'));
+    let cells =
+        |row: &str| row.trim_matches('|').split('|').map(|it| it.trim().replace('`', "")).collect();
+    rows.map(cells).collect()
+}
+
 #[test]
-fn the_readmes_table_of_places_is_what_their_cases_give() {
-    let readme = fs::read_to_string(repository("README.md")).unwrap();
-    let places = hostkind::Case::from_file(repository("tests/cases/places.jsonl")).unwrap();
-    for place in &places {
-        let report = bundled_detectors()[0].report(&place.snapshot).unwrap();
-        let answers: String = report.answers.iter().map(|it| format!("{} | ", it.value)).collect();
-        assert_has(&readme, &[&format!("| {} | {answers}`{}` |", place.name, report.login)]);
+fn the_readmes_table_of_places_is_what_they_give() {
+    let rows = table(
+        "README.md",
+        "| place | is | browser | callback | window | prompt | attended | login |",
+    );
+    for row in &rows {
+        let place = hostkind::Snapshot::from_place(&row[0]).unwrap();
+        let report = hostkind::Detector::new().unwrap().report(&place).unwrap();
+        let answers = report.answers.iter().map(|it| it.value.name());
+        assert_eq!(row[2..], Vec::from_iter(answers.chain([report.login.name()])), "{}", row[0]);
     }
-    assert_eq!(places.len(), 9);
+    assert!(rows.len() >= 9);
+}
+
+#[test]
+fn the_page_of_places_names_each_and_shows_the_examples_that_are_run() {
+    let rows = table("docs/places.md", "| where | captured | synthetic |");
+    for (column, origin) in [(1, hostkind::Origin::Captured), (2, hostkind::Origin::Synthetic)] {
+        let mut named =
+            Vec::from_iter(rows.iter().flat_map(|row| row[column].split_terminator(", ")));
+        named.sort_unstable();
+        let known = hostkind::known_places().filter(|it| it.origin == origin);
+        assert_eq!(named, Vec::from_iter(known.map(|it| it.name)));
+    }
+    let read = |path: &str| fs::read_to_string(repository(path)).unwrap();
+    let examples = ["test_sign_in.py", "sign-in.test.js"]
+        .map(|it| read(&format!("docs/examples/places/{it}")));
+    assert_has(&read("docs/places.md"), &[&examples[0], &examples[1]]);
+}
+
+#[test]
+#[cfg(unix)]
+fn the_commands_on_places_and_policies_print_what_their_pages_show() {
+    for page in ["docs/places.md", "docs/policies.md"] {
+        assert!(run_console_blocks(page, &Folder::new().path("")) > 0);
+    }
 }

@@ -18,7 +18,10 @@ fn sources(path: &str) -> Vec<(PathBuf, String)> {
 fn each_stage_uses_only_those_before_it() {
     let crates: [(&str, &[&str]); 4] = [
         ("guest/src", &["facts", "rule", "tags", "policy", "answers", "rulebook", "needs"]),
-        ("host/core/src", &["base", "input", "facts", "access", "formats", "opener", "commands"]),
+        (
+            "host/core/src",
+            &["base", "input", "facts", "access", "formats", "compare", "opener", "commands"],
+        ),
         ("host/src", &["runtime", "detection", "embed", "plugin"]),
         ("host/cli", &["terminal", "arguments", "compiler", "native", "commands"]),
     ];

@@ -12,6 +12,7 @@ mod classic;
 #[cfg(target_os = "linux")]
 mod command_failures;
 mod command_line;
+mod compare;
 #[cfg(target_os = "linux")]
 mod compiler_process;
 mod components;
@@ -26,11 +27,13 @@ mod layout;
 #[cfg(target_os = "linux")]
 mod live;
 mod other_hosts;
+mod places;
 mod plugins;
 #[cfg(unix)]
 mod policy_cache;
 mod policy_components;
 mod policy_patterns;
+mod policy_slips;
 mod properties;
 mod released;
 mod saved_files;

@@ -9,8 +9,6 @@ use hostkind::{Detector, Failure, Grant, Output, Policy, Probes, Snapshot, plugi
 use wasmtime::component::{Component, Linker, Val};
 use wasmtime::{Engine, Store};
 
-use crate::support::*;
-
 /// Passes on what each function of `machine` gives.
 const PLUGIN: &str = r#"(component
   (import "hostkind:plugin/machine@1.0.0" (instance $machine
@@ -75,8 +73,8 @@ fn words(value: &Val) -> String {
 fn a_plugin_is_told_what_the_report_says() {
     let engine = Engine::default();
     let component = Component::from_binary(&engine, &wat::parse_str(PLUGIN).unwrap()).unwrap();
-    for case in hostkind::Case::from_file(repository("tests/cases/places.jsonl")).unwrap() {
-        let report = Detector::new().unwrap().report(&case.snapshot).unwrap();
+    for place in hostkind::known_places() {
+        let report = Detector::new().unwrap().report(&place.snapshot()).unwrap();
         let (mut linker, mut store) = (Linker::new(&engine), Store::new(&engine, ()));
         plugin::add_to_linker(&mut linker, &report).unwrap();
         let instance = linker.instantiate(&mut store, &component).unwrap();

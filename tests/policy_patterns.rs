@@ -57,7 +57,7 @@ fn a_system_fact_takes_the_checks_of_a_variable() {
 
 #[test]
 fn facts_of_other_processes_stay_reduced() {
-    let machine = Snapshot::new().with_system_fact("process.ancestors", "1 name=hunter2\n");
+    let machine = Snapshot::new().with_system_fact("process.ancestors", "name=hunter2\n");
     assert!(!holds(r#"system = "process.ancestors", contains = "hunter2""#, &machine));
     let named = one_signal(r#"any = [{ system = "process.ancestors" }]"#);
     let old = Snapshot::from_json(r#"{"recorded": true}"#).unwrap();

@@ -20,7 +20,7 @@ fn a_mistake_is_an_error_with_its_place() {
         (r#"{"files": {"etc/a": ""}}"#, "<stdin>:1:", "relative"),
         (r#"{"env": {"A": ["1"]}}"#, "in `A`", "expected a string"),
         (r#"{"commands": {"a": {"error": "timout"}}}"#, "in `a`", "expected `timeout`"),
-        (r#"{"os": "darwin"}"#, "<stdin>:1:", "did you mean `macos`?"),
+        (r#"{"os": "macso"}"#, "<stdin>:1:", "did you mean `macos`?"),
         (r#"{"gpu": {}, "version": 2}"#, "version 2", "upgrade"),
         ("[]", "<stdin>:1:", "expected an object"),
         (r#"{"cpu": []}"#, "<stdin>:1:", "expected an object"),
@@ -60,8 +60,8 @@ fn parents_exist_and_an_error_file_cannot_be_read() {
 
 #[test]
 fn variable_names_ignore_letter_case_on_windows_alone() {
-    assert_eq!(on(r#"{"env": {"Ssh_Client": "x"}, "os": "Windows"}"#, &[]).ok(), "server\n");
-    assert_eq!(on(r#"{"env": {"Ssh_Client": "x"}}"#, &[]).ok(), "local\n");
+    assert_eq!(on(r#"{"env": {"Ssh_Client": "x"}, "os": "Windows"}"#, &["is", "remote"]).code, 0);
+    assert_eq!(on(r#"{"env": {"Ssh_Client": "x"}}"#, &["is", "remote"]).code, 1);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn an_unlisted_fact_of_a_recording_is_absent_with_a_warning() {
             .count()
     };
     assert_eq!((warned("env WAYLAND_DISPLAY"), warned("env DISPLAY")), (1, 0));
-    assert_eq!(report["score"], 1);
+    assert_eq!(report["tags"], serde_json::json!([]));
 }
 
 #[test]

@@ -82,3 +82,94 @@ fn writing_a_snapshot_and_reading_it_again_changes_no_path() {
     let snapshot = read(json!({"files": {"/a///": "1", "/a//": "2", "/a/": "3"}}));
     assert_eq!(read(json!(snapshot)), snapshot);
 }
+
+#[test]
+fn a_system_is_known_by_what_uname_and_other_languages_call_it() {
+    for (os, names) in [
+        ("macos", &["Darwin", "osx"][..]),
+        ("windows", &["Windows_NT", "win32", "nt", "MINGW64_NT-10.0-19045", "CYGWIN_NT-10.0"]),
+        ("linux", &["Linux", "GNU/Linux", "linux2"]),
+        ("freebsd", &["FreeBSD", "freebsd14"]),
+    ] {
+        for name in names {
+            assert_eq!(read(json!({"os": name})), Snapshot::new().with_os(os), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_system_fact_in_another_form_warns_with_the_right_one() {
+    let (above, clients) = ("process.ancestors", "multiplexer.clients");
+    for (name, value, remedy) in [
+        (above, json!("bash\nsshd"), "`name=sshd`"),
+        (above, json!(false), "`name=sshd`"),
+        (above, json!("name=bash, name=sshd"), "its own line"),
+        (above, json!(r"name=bash\nname=sshd"), "its own line"),
+        (above, json!("name=bash\nname=sshd\0"), "its own line"),
+        (
+            above,
+            json!("name=bash\nName=sshd"),
+            "entry 2 has a key that no rule reads; write `name=`",
+        ),
+        (above, json!("name = sshd"), "`name=`"),
+        (above, json!("comm=sshd"), "`name=`"),
+        (above, json!("export DISPLAY=:0"), "`DISPLAY=`"),
+        (above, json!("name=/usr/sbin/sshd"), "`name=sshd`"),
+        (above, json!("name=sshd.exe"), "`name=sshd`"),
+        (above, json!("name=sshd: dev@pts/0"), "`name=sshd`"),
+        (above, json!("name=bash\nuser=root"), "`other`"),
+        (above, json!("name=bash\nDISPLAY=:0\ndisplay.x11=dead"), "`closed`"),
+        (clients, json!("none"), "`KEY=VALUE`"),
+        (clients, json!("attached=1"), "`one`"),
+        (clients, json!("client\nname=sshd"), "`attached=`"),
+        (clients, json!("attached=one\nname=sshd"), "`client`"),
+        ("display.x11", json!(false), "`closed`"),
+        ("display.x11", json!("Xvfb"), "`(NAME) ARGUMENTS`"),
+        ("display.x11", json!("open Xvfb"), "`(NAME) ARGUMENTS`"),
+        ("display.wayland", json!("open (/usr/bin/weston)"), "`(NAME) ARGUMENTS`"),
+        ("editor.socket", json!("gone"), "`closed`"),
+        ("network.namespace", json!(true), "`shared`"),
+        ("process.user", json!(1000), "`ordinary`"),
+        ("firmware.sys_vendor", json!("Amazon EC2"), "`/sys/class/dmi/id/sys_vendor`"),
+        ("Terminal", json!("yes"), "`terminal`"),
+        ("ancestors", json!("name=sshd"), "`process.ancestors`"),
+        ("display_x11", json!("closed"), "`display.x11`"),
+        ("SSH_CLIENT", json!("1"), "`env`"),
+        ("/.dockerenv", json!(""), "`files`"),
+    ] {
+        let doubts = read(json!({"system": {name: value}})).doubts();
+        assert_eq!(doubts.len(), 1, "{name}: {value}");
+        assert_has(&doubts[0].to_string(), &[&format!("system {name}: "), remedy]);
+    }
+    let rack = read(json!({"os": "windows", "system": {"firmware.chassis_type": "Rack Mount"}}));
+    assert_has(&rack.doubts()[0].message, &["number"]);
+    assert_has(&read(json!({"env": {"terminal": "yes"}})).doubts()[0].message, &["`system`"]);
+}
+
+#[test]
+fn a_system_fact_in_its_own_form_does_not_warn() {
+    let ancestors =
+        "name=tmux: client\0PATH=/bin\0A=1\nname=sshd\0http_proxy=a\0name=sshd-setup\0*\0";
+    let system = json!({"process.ancestors": ancestors, "process.user": "Root ", "terminal": "unknown",
+        "display.x11": "open (Xwayland) :0 (sway)", "display.wayland": "open out-of-reach",
+        "editor.socket": "*", "multiplexer.clients": "attached=none", "rack": false});
+    let snapshot = read(json!({"system": system}));
+    assert_eq!((snapshot.doubts(), snapshot.system("process.user")), (vec![], Ok("root".into())));
+}
+
+#[test]
+fn no_capture_of_a_case_has_a_doubt() {
+    let detector = hostkind::Detector::new().unwrap();
+    for case in all_cases().iter().filter(|it| it.snapshot.system("terminal").is_ok()) {
+        let captured = json!(detector.capture(&case.snapshot).unwrap().snapshot);
+        assert_eq!(read(captured).doubts(), [], "{}", case.name);
+    }
+}
+
+#[test]
+fn a_capture_names_its_release_and_keeps_it() {
+    assert_eq!(on("{}", &["capture"]).json()["release"], env!("CARGO_PKG_VERSION"));
+    let older = read(json!({"release": "0.1.9"}));
+    assert_eq!((older.release(), &json!(older)["release"]), (Some("0.1.9"), &json!("0.1.9")));
+    assert_eq!(json!(Snapshot::new()).get("release"), None);
+}

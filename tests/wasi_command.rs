@@ -220,3 +220,37 @@ fn a_toml_policy_reads_the_preopened_folders() {
     wasmtime(&runtime, &["--policy", "p.wasm"]).fails_with(&["cannot run a policy component"]);
     wasmtime(&runtime, &["--policy", "q.toml"]).fails_with(&["q.toml: cannot be read"]);
 }
+
+#[test]
+#[ignore = "needs the wasmtime program"]
+fn what_it_is_told_is_read_as_in_a_snapshot() {
+    let root = Folder::new();
+    let told = |os, hypervisor| {
+        let arguments = ["--json", "--os", os, "--hypervisor", hypervisor, "--virt", "None"];
+        wasmtime(&["--env", "A=1", "--dir", &format!("{}::/", root.path(""))], &arguments)
+    };
+    for os in ["Darwin", "Windows_NT", "win32", "MINGW64_NT-10.0"] {
+        let report = told(os, "None").json();
+        assert_eq!(
+            (&report["verdict"], &report["tags"]),
+            (&"local".into(), &["display:native"].into())
+        );
+    }
+    assert_has(&warnings(&told("plan9", "kvm")), &["no system that hostkind knows", "KVMKVMKVM"]);
+    told("linx", "none").fails_with(&["--os", "did you mean `linux`?"]);
+}
+
+#[test]
+#[ignore = "needs the wasmtime program"]
+fn it_has_the_places_and_tells_of_a_policys_slips() {
+    let arguments = ["--json", "--place", "tmux-ssh"];
+    assert_eq!(wasmtime(&[], &arguments).json(), hostkind(&arguments).run().json());
+    let ran = wasmtime(&["--env", "HOSTKIND_PLACE=cron"], &["login"]);
+    assert_eq!(ran.ok(), "none\n");
+    assert_has(&ran.stderr, &["HOSTKIND_PLACE"]);
+    let slip = one_signal("any = [{ env = '$A' }]");
+    assert_has(
+        &command(&[], &["--place", "ssh", "--policy", "-"]).feed(slip).stderr,
+        &["bare name"],
+    );
+}

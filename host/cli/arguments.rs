@@ -19,9 +19,11 @@ Examples:
   eval \"$(hostkind export)\"            Set HOSTKIND_VERDICT, HOSTKIND_TAGS and HOSTKIND_LOGIN
   hostkind capture > machine.json      Record this machine, safe to post
   hostkind --snapshot machine.json     Judge a recorded machine
+  hostkind login --place ssh           Judge one of `hostkind places`
+  hostkind compare classic refined     Show where two policies differ
 
-Exit codes: 0 for success and for either verdict, 1 for no or a failed case, 2 for an error,
-3 for unknown (`can`).";
+Exit codes: 0 for success and for either verdict, 1 for no, a failed case or a difference,
+2 for an error, 3 for unknown (`can`).";
 
 /// Tells which way of signing in will work, and whether this is someone's own computer (`local`)
 /// or a `server`
@@ -76,6 +78,13 @@ pub enum Command {
     },
     /// Run cases against a policy
     Test(Test),
+    /// List the bundled places, or print one's snapshot
+    Places {
+        /// Such as `ssh`
+        name: Option<String>,
+    },
+    /// Show the machines on which two policies' verdicts differ, and exit 1 if there are any
+    Compare(Compare),
     /// Print a policy as TOML, with all that it inherits
     Policy {
         /// `classic`, `refined` or FILE.toml
@@ -98,6 +107,17 @@ pub enum Command {
     },
     /// Print the manual page
     Man,
+}
+
+#[derive(Args)]
+pub struct Compare {
+    /// `classic`, `refined`, FILE.toml or FILE.wasm
+    pub a: PathBuf,
+    /// Likewise. With --json, each machine is printed as a case that expects this one's verdict
+    pub b: PathBuf,
+    /// Snapshots and cases to try too, or folders of them; `-` is stdin
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
 }
 
 #[derive(Args)]
@@ -165,6 +185,9 @@ impl Command {
             Self::Test(test) => {
                 Uses { json: test.format.is_none_or(|it| it == Format::Json), ..Uses::ALL }
             }
+            Self::Places { name: None } => Uses { snapshot: false, ..Uses::ALL },
+            Self::Places { .. } => Uses { json: true, ..Uses::NONE },
+            Self::Compare(_) => Uses { json: true, grants: true, ..Uses::NONE },
             Self::Export { .. } => Uses { json: false, ..Uses::ALL },
             Self::Open { .. } => Ask::Login.uses(),
             Self::Capture => Uses { env: false, ..Uses::VERDICT },

@@ -19,7 +19,8 @@
 //!
 //! # Other machines, other policies
 //!
-//! A [`Detector`] judges any [`Probes`]: the [`Live`] machine, a [`Snapshot`], or your own.
+//! A [`Detector`] judges any [`Probes`]: the [`Live`] machine, a [`Snapshot`] such as one of the
+//! [`known_places`], or your own.
 //! Its [`Policy`] is bundled, written in TOML, or someone else's component under a [`Grant`].
 //!
 //! ```
@@ -92,14 +93,16 @@ mod runtime;
 pub use detection::{Detector, Library, Loader, Policy, Session};
 pub use hostkind_core::access::{Capture, Grant};
 pub use hostkind_core::base::{Error, Limit, Place, limits};
+pub use hostkind_core::compare::{Change, Comparison, Difference, Group, Tried};
 pub use hostkind_core::facts::{
-    Failure, Live, Output, Probes, Snapshot, SnapshotLine, SnapshotLines, Warning, WarningKind,
+    Failure, KnownPlace, Live, Origin, Output, Probes, Snapshot, SnapshotLine, SnapshotLines,
+    Warning, WarningKind, known_places,
 };
 #[cfg(feature = "schema")]
 pub use hostkind_core::formats::schema;
 pub use hostkind_core::formats::{
-    Ability, Answer, Answers, Assumptions, Case, Concern, Finding, Login, Mismatch, Question,
-    Report, Signal, Source, Tag, Truth, Verdict, known_tags,
+    Ability, Answer, Answers, Assumptions, Case, CaseReader, Concern, Finding, Login, Machine,
+    Mismatch, Question, Report, Signal, Source, Tag, Truth, Verdict, known_tags,
 };
 pub use hostkind_core::opener::{NotOpened, Url};
 #[cfg(feature = "policy-components")]

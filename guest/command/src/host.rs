@@ -24,6 +24,8 @@ pub struct Detector {
     wasi: Rc<Preopened>,
     policy: toml::Policy,
     grant: Grant,
+    /// About the policy.
+    warnings: Vec<Warning>,
     corrections: answers::Corrections,
 }
 
@@ -32,7 +34,7 @@ fn bundled(name: &str) -> Result<toml::Policy, Error> {
     Ok(convert::policy_for_host(&policy))
 }
 
-fn read_policy(path: &Path, grant: Grant) -> Result<(toml::Policy, Grant), Error> {
+fn read_policy(path: &Path, grant: Grant) -> Result<(toml::Policy, Grant, Vec<Warning>), Error> {
     let loaded = read_input(path, |input| match input::is_webassembly(input)? {
         (false, input) => toml::Policy::read(input, grant, &bundled),
         (true, _) => Err(Error::invalid(
@@ -40,12 +42,12 @@ fn read_policy(path: &Path, grant: Grant) -> Result<(toml::Policy, Grant), Error
             "the WASI command cannot run a policy component; use the hostkind program",
         )),
     })?;
-    Ok((loaded.policy, loaded.grant))
+    Ok((loaded.policy, loaded.grant, loaded.warnings))
 }
 
 impl Wasi {
-    pub fn new(told: Told) -> Self {
-        Self(Preopened::new(told).into())
+    pub fn new(told: Told) -> Result<Self, Error> {
+        Ok(Self(Preopened::new(told)?.into()))
     }
 }
 
@@ -58,13 +60,13 @@ impl Host for Wasi {
         grant: Grant,
         corrections: Corrections,
     ) -> Result<Detector, Error> {
-        let (policy, grant) = match policy {
-            PolicySource::Bundled(name) => (bundled(name)?, Grant::new()),
+        let (policy, grant, warnings) = match policy {
+            PolicySource::Bundled(name) => (bundled(name)?, Grant::new(), Vec::new()),
             PolicySource::Stdin => read_policy(Path::new("-"), grant)?,
             PolicySource::File(path) => read_policy(path, grant)?,
         };
         let corrections = convert::corrections(&corrections);
-        Ok(Detector { wasi: Rc::clone(&self.0), policy, grant, corrections })
+        Ok(Detector { wasi: Rc::clone(&self.0), policy, grant, warnings, corrections })
     }
 
     fn live(&self) -> &dyn Probes {
@@ -95,7 +97,7 @@ impl Detector {
     ) -> Found<T> {
         let gated = Gated(RefCell::new(Gate::for_detector(probes, self.grant.clone())));
         let value = call(&rulebook::machine(&gated))?;
-        let mut warnings = gated.0.into_inner().take_warnings();
+        let mut warnings = [self.warnings.clone(), gated.0.into_inner().take_warnings()].concat();
         warnings.iter_mut().for_each(|warning| self.wasi.add_remedy(warning));
         Ok(Answer::new(value, warnings))
     }
@@ -108,7 +110,7 @@ impl Detector {
 impl Judge for Detector {
     fn verdict(&self, probes: &dyn Probes) -> Found<Verdict> {
         if let Some(verdict) = self.forced() {
-            return Ok(Answer::new(verdict, Vec::new()));
+            return Ok(Answer::new(verdict, probes.doubts()));
         }
         let policy = convert::policy_for_guest(&self.policy)?;
         self.call(probes, |it| Ok(convert::verdict_for_host(policy::decide(&policy, it))))

@@ -56,9 +56,9 @@ fn run() -> Result<Outcome> {
     let request = options.request()?;
     let uses = ask.as_ref().map_or(Uses::without_command(&options), Ask::uses);
     uses.warn_of_others(&options, &request);
-    for flag in told.flags().filter(|_| options.snapshot.is_some()) {
+    for flag in told.flags().filter(|_| options.snapshot.is_some() || options.place.is_some()) {
         output::warning(format_args!("{flag} is ignored: the snapshot has every fact"));
     }
     request.check_stdin(&[])?;
-    short::run(ask.as_ref(), &options, &request, &host::Wasi::new(told))
+    short::run(ask.as_ref(), &options, &request, &host::Wasi::new(told)?)
 }

@@ -4,9 +4,11 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::io::Read;
 
-use hostkind_core::base::limits;
+use hostkind_core::base::{Error, Place, limits};
 use hostkind_core::commands::system::{self, Folders, LEAVES_FOLDER, NO_FOLDER};
-use hostkind_core::facts::{Failure, Output, Probe, Probes, Subject, Warning, WarningKind};
+use hostkind_core::facts::{
+    Failure, Output, Probe, Probes, Snapshot, Subject, Warning, WarningKind,
+};
 use hostkind_core::input;
 use wasip2::cli::environment;
 use wasip2::filesystem::types::{Descriptor, DescriptorType, ErrorCode, PathFlags};
@@ -17,7 +19,7 @@ pub struct Told {
     /// What systemd-detect-virt prints; `none` on bare metal
     #[arg(long, global = true, value_name = "NAME")]
     virt: Option<String>,
-    /// The host's system: linux, macos, windows ...
+    /// The host's system: linux, macos, windows ..., or what `uname` prints
     #[arg(long, global = true, value_name = "NAME")]
     os: Option<String>,
     /// CPUID's hypervisor vendor, such as KVMKVMKVM, or `none`
@@ -31,6 +33,17 @@ impl Told {
         let all = [("--virt", &self.virt), ("--os", &self.os), ("--hypervisor", &self.hypervisor)];
         all.into_iter().filter(|(_, value)| value.is_some()).map(|(flag, _)| flag)
     }
+
+    /// Read as a snapshot's keys are, so that the same names work and the same slips warn.
+    fn facts(&self) -> Result<Snapshot, Error> {
+        let json = serde_json::json!({"os": self.os, "cpu": {"hypervisor": self.hypervisor}});
+        Snapshot::from_json(json.to_string()).map_err(|error| match error {
+            Error::Invalid { message, .. } => {
+                Error::invalid(Place::default(), format!("--os: {message}"))
+            }
+            other => other,
+        })
+    }
 }
 
 pub struct Preopened {
@@ -38,19 +51,21 @@ pub struct Preopened {
     variables_were_wanted: Cell<bool>,
     folders: Folders,
     told: Told,
+    told_facts: Snapshot,
     /// For each probe that was unavailable.
     remedies: RefCell<BTreeMap<String, &'static str>>,
 }
 
 impl Preopened {
-    pub fn new(told: Told) -> Self {
-        Self {
+    pub fn new(told: Told) -> Result<Self, Error> {
+        Ok(Self {
             variables: environment::get_environment(),
             variables_were_wanted: Cell::new(false),
             folders: Folders::preopened(),
-            told: Told { os: told.os.map(|os| os.to_ascii_lowercase()), ..told },
+            told_facts: told.facts()?,
+            told,
             remedies: RefCell::default(),
-        }
+        })
     }
 
     pub fn add_remedy(&self, warning: &mut Warning) {
@@ -85,7 +100,7 @@ impl Preopened {
 impl Probes for Preopened {
     fn variable(&self, name: &str) -> Result<String, Failure> {
         self.variables_were_wanted.set(true);
-        let any_case = self.told.os.as_deref() == Some("windows");
+        let any_case = self.told_facts.system("os").is_ok_and(|os| os == "windows");
         let is_named = |key: &str| key == name || any_case && key.eq_ignore_ascii_case(name);
         let found = self.variables.iter().find(|(key, _)| is_named(key));
         found.map(|(_, value)| value.clone()).ok_or(Failure::Absent)
@@ -115,7 +130,10 @@ impl Probes for Preopened {
 
     fn run(&self, words: &[String]) -> Result<Output, Failure> {
         let remedy = match (words == ["systemd-detect-virt"], &self.told.virt) {
+            // As from `--virt "$(systemd-detect-virt)"` where that is not installed.
+            (true, Some(name)) if name.trim().is_empty() => return Err(Failure::Absent),
             (true, Some(name)) => {
+                let name = name.trim().to_ascii_lowercase();
                 return Ok(Output::new(i32::from(name == "none"), format!("{name}\n")));
             }
             (true, None) => "WASI cannot start a process; pass what it prints as --virt NAME",
@@ -132,9 +150,8 @@ impl Probes for Preopened {
             }
             _ => (&None, "WASI does not know this fact; pass a capture as --snapshot FILE"),
         };
-        match given.as_deref() {
-            Some("" | "none") => Err(Failure::Absent),
-            Some(value) => Ok(value.to_owned()),
+        match given {
+            Some(_) => self.told_facts.system(name),
             None => Err(self.unavailable(Probe::Named(Subject::System, name), remedy)),
         }
     }
@@ -143,6 +160,7 @@ impl Probes for Preopened {
     fn doubts(&self) -> Vec<Warning> {
         let remedy = "the environment is empty; pass -S inherit-env or --env to the runtime";
         let is_blind = self.variables_were_wanted.get() && self.variables.is_empty();
-        Vec::from_iter(is_blind.then(|| Warning::new(WarningKind::Unavailable, "env *", remedy)))
+        let blind = is_blind.then(|| Warning::new(WarningKind::Unavailable, "env *", remedy));
+        self.told_facts.doubts().into_iter().chain(blind).collect()
     }
 }

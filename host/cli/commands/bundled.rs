@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use hostkind::{Detector, Error, Library, Place, Policy, embed, plugin, schema};
-use hostkind_core::commands::output::print;
+use hostkind_core::commands::output::{print, warn};
 use hostkind_core::commands::{Host, PolicySource, Request, read_input};
 use hostkind_core::input;
 
@@ -23,6 +23,7 @@ pub fn policy(name: &Path, request: &Request) -> Result<()> {
             (false, toml) => Policy::from_reader(toml, grant),
         })?)?,
     };
+    warn(detector.policy().warnings());
     print(detector.policy_toml()?.context(NO_TOML)?).map(drop)
 }
 

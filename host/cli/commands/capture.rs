@@ -7,7 +7,9 @@ use hostkind_core::commands::output;
 use crate::native::Native;
 
 pub fn run(request: &Request, host: &Native) -> Result<()> {
-    let capture = request.detector_without_variables(host)?.capture(&*request.probes(host)?)?;
+    let capture = request
+        .detector_without_variables(host)?
+        .capture(&*request.probes_without_variables(host)?)?;
     output::warn(&capture.warnings);
     for fact in &capture.unreduced {
         output::note(format_args!(

@@ -15,8 +15,9 @@ pub fn run(shell: Shell) -> Result<()> {
     let tags = hostkind::known_tags().map(|tag| &*tag.name.leak());
     let with_category = |name: &'static str| name.split(':').take(1).chain([name]);
     let names: BTreeSet<_> = tags.flat_map(with_category).chain(["local", "server"]).collect();
-    let words: [(_, _, Vec<_>); 3] = [
+    let words: [(_, _, Vec<_>); 4] = [
         ("policy", "name", BUNDLED.into()),
+        ("places", "name", hostkind::known_places().map(|it| it.name).collect()),
         ("is", "what", names.into_iter().collect()),
         ("can", "question", Ability::ALL.iter().map(|it| it.name()).collect()),
     ];

@@ -3,11 +3,14 @@
 mod batch;
 mod bundled;
 mod capture;
+mod compare;
 mod completions;
 mod explain;
 mod export;
+mod files;
 mod man;
 mod open;
+mod places;
 mod table;
 mod test;
 
@@ -42,8 +45,10 @@ fn dispatch(command: Option<Command>, options: &Options, request: &Request) -> R
         _ => &[],
     };
     request.check_stdin(inputs)?;
-    if !inputs.is_empty() && options.snapshot.is_some() {
-        bail!("--snapshot does not go with `batch` or `test`, whose files hold their snapshots");
+    let machine =
+        [("--snapshot", options.snapshot.is_some()), ("--place", options.place.is_some())];
+    if let Some((flag, _)) = machine.iter().find(|it| it.1 && !inputs.is_empty()) {
+        bail!("{flag} does not go with `batch` or `test`, whose files hold their snapshots");
     }
     let host = &Native { quiet: options.quiet };
     match command {
@@ -53,6 +58,8 @@ fn dispatch(command: Option<Command>, options: &Options, request: &Request) -> R
         Some(Command::Open { url }) => return open::run(&url, request, host),
         Some(Command::Batch { file }) => return batch::run(&file, options, request, host),
         Some(Command::Test(test)) => return test::run(&test, options, request, host),
+        Some(Command::Compare(it)) => return compare::run(&it, options, request, host),
+        Some(Command::Places { name }) => places::run(name.as_deref(), options, request, host),
         Some(Command::Explain) => explain::run(request, host),
         Some(Command::Export { shell }) => export::run(shell, request, host),
         Some(Command::Man) => man::run(),

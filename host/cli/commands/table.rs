@@ -1,4 +1,4 @@
-//! A report's answers, signals and tags as tables, for `explain` and for a failed case.
+//! Tables for people, such as those of a report's answers, signals and tags.
 
 use anstyle::{AnsiColor, Style};
 use hostkind::{Report, Truth};
@@ -57,4 +57,19 @@ pub fn tags(report: &Report, indent: &str) -> String {
         .iter()
         .map(|tag| format!("{indent}{:width$}  {}\n", escape(&tag.name), escape(&tag.evidence)));
     format!("{indent}{BOLD}{:width$}  evidence{BOLD:#}\n{}", "tag", rows.collect::<String>())
+}
+
+/// Rows under a head, each column as wide as its widest cell.
+pub fn columns<const N: usize>(head: [&str; N], rows: &[[String; N]]) -> String {
+    let mut all = vec![head.map(escape)];
+    all.extend(rows.iter().map(|row| row.each_ref().map(|cell| escape(cell))));
+    let widest = |column: usize| all.iter().map(|row| row[column].chars().count()).max();
+    let widths: [_; N] = std::array::from_fn(|column| widest(column).unwrap_or(0).min(80));
+    let mut text = String::new();
+    for (index, row) in all.iter().enumerate() {
+        let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  "));
+        let style = if index == 0 { BOLD } else { Style::new() };
+        text += &format!("{style}{}{style:#}\n", cells.collect::<String>().trim_end());
+    }
+    text
 }

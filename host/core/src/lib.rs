@@ -7,9 +7,10 @@
 //! |---|---|
 //! | [`base`] | errors and limits |
 //! | [`input`] | reading files as people save them |
-//! | [`facts`] | probes, the detector's needs, the live machine and snapshots |
+//! | [`facts`] | probes, the detector's needs, the live machine, snapshots and places |
 //! | [`access`] | grants, the gate before a guest, and captures |
 //! | [`formats`] | reports, cases and TOML policies |
+//! | [`compare`] | where two policies differ |
 //! | [`opener`] | opening a page |
 //!
 //! It also builds for WebAssembly, without the live machine and the opener.
@@ -19,6 +20,7 @@ pub mod base;
 #[doc(hidden)]
 #[cfg(any(unix, windows, feature = "command-line"))]
 pub mod commands;
+pub mod compare;
 pub mod facts;
 pub mod formats;
 pub mod input;

@@ -4,7 +4,8 @@ use std::fmt;
 
 use hostkind_core::access::{Capture, Grant, Recorder};
 use hostkind_core::base::Error;
-use hostkind_core::facts::{Live, Probes};
+use hostkind_core::compare::{self, Comparison, Side};
+use hostkind_core::facts::{Live, Probes, Snapshot};
 use hostkind_core::formats::{
     Answer, Assumptions, Corrections, Question, Report, Tag, Verdict, policy as toml,
 };
@@ -86,7 +87,7 @@ impl Detector {
     /// The verdict alone, from as few probes as it takes.
     pub fn verdict(&self, probes: &dyn Probes) -> Result<Answer<Verdict>, Error> {
         if let Some(verdict) = self.corrections.forced {
-            return Ok(Answer::new(verdict, Vec::new()));
+            return Ok(Answer::new(verdict, probes.doubts()));
         }
         match &self.policy.kind {
             Kind::Signals(selection) => {
@@ -96,7 +97,10 @@ impl Detector {
                         .call_decide(store, selection)?
                         .map_err(wasmtime::Error::msg)
                 })?;
-                Ok(answer.map(Verdict::from))
+                Ok(Answer::new(
+                    answer.value.into(),
+                    [self.policy.warnings(), &answer.warnings].concat(),
+                ))
             }
             #[cfg(feature = "policy-components")]
             Kind::Component { .. } => {
@@ -203,12 +207,44 @@ impl Detector {
         if self.policy.selection().is_none() {
             recorder.keep_whole(grant);
         }
-        recorder.finish(grant, warnings)
+        let mut capture = recorder.finish(grant, warnings)?;
+        capture.warnings.extend_from_slice(self.policy.warnings());
+        Ok(capture)
+    }
+
+    /// Where this detector's policy and another's differ: among the bundled places, these named
+    /// machines, and machines made from the two policies' conditions.
+    ///
+    /// ```
+    /// use hostkind::{Detector, Policy};
+    ///
+    /// let classic = Detector::with_policy(Policy::classic())?;
+    /// let comparison = classic.compare(&Detector::with_policy(Policy::refined())?, [])?;
+    /// let mut places = comparison.groups.iter().flat_map(|group| &group.named);
+    /// assert!(places.any(|(name, _)| name == "kubernetes"));
+    /// # Ok::<(), hostkind::Error>(())
+    /// ```
+    pub fn compare(
+        &self,
+        other: &Self,
+        machines: impl IntoIterator<Item = (String, Snapshot)>,
+    ) -> Result<Comparison, Error> {
+        let (a, b) = (self.definition()?, other.definition()?);
+        let (mut first, mut second) = (self.session(), other.session());
+        let sides = [
+            Side { policy: a.as_ref(), report: &mut |machine| first.report(machine) },
+            Side { policy: b.as_ref(), report: &mut |machine| second.report(machine) },
+        ];
+        compare::compare(sides, machines)
     }
 
     /// The policy as TOML that [`Policy::from_toml`] loads back. A component has none.
     pub fn policy_toml(&self) -> Result<Option<String>, Error> {
-        self.policy.selection().map(|selection| Ok(self.define(selection)?.to_toml())).transpose()
+        Ok(self.definition()?.map(|policy| policy.to_toml()))
+    }
+
+    fn definition(&self) -> Result<Option<toml::Policy>, Error> {
+        self.policy.selection().map(|selection| self.define(selection)).transpose()
     }
 
     fn define(&self, selection: &wit::Selection) -> Result<toml::Policy, Error> {
@@ -259,7 +295,7 @@ impl Session<'_> {
                     },
                 )?;
                 let mut report = bindings::with_answers(answer.value.0.into(), answer.value.1)?;
-                report.warnings = answer.warnings;
+                report.warnings = [policy.warnings(), &answer.warnings].concat();
                 Ok(report)
             }
             #[cfg(feature = "policy-components")]

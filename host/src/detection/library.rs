@@ -37,7 +37,7 @@ impl Library {
     /// The snapshot as JSON.
     pub fn capture(request: &Request) -> Found<String> {
         let detector = request.detector_without_variables(&Self)?;
-        calls::captured(&detector.capture(&*request.probes(&Self)?)?)
+        calls::captured(&detector.capture(&*request.probes_without_variables(&Self)?)?)
     }
 }
 

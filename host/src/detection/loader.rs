@@ -11,7 +11,7 @@ use hostkind_core::base::{Error, limits};
 use hostkind_core::formats::policy::{self as toml, Loaded};
 use hostkind_core::input;
 
-use super::policy::{Kind, Policy};
+use super::policy::{Kind, Own, Policy};
 use crate::runtime::bindings::wit;
 use crate::runtime::bundled::Bundled;
 #[cfg(feature = "policy-components")]
@@ -73,10 +73,14 @@ impl Loader {
 
     pub(super) fn read_toml(&self, reader: impl Read) -> Result<Policy, Error> {
         let bundled = |name: &str| Bundled::load(0)?.policy(name);
-        let Loaded { policy, grant, own, .. } =
+        let Loaded { policy, grant, own, own_signals, warnings, .. } =
             toml::Policy::read(reader, self.grant.clone(), &bundled)?;
         let kind = Kind::Signals(Arc::new(wit::Selection::Given(policy.into())));
-        Ok(Policy { kind, grant, own: own.into() })
+        Ok(Policy {
+            kind,
+            grant,
+            own: Arc::new(Own { conditions: own, signals: own_signals, warnings }),
+        })
     }
 
     #[cfg(not(feature = "policy-components"))]

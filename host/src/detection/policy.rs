@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use hostkind_core::access::Grant;
 use hostkind_core::base::Error;
-use hostkind_core::facts::Probe;
+use hostkind_core::facts::{Probe, Warning};
 use hostkind_core::formats::policy::Condition;
 
 use super::Loader;
@@ -20,8 +20,15 @@ use crate::runtime::component::PolicyComponent;
 pub struct Policy {
     pub(super) kind: Kind,
     pub(super) grant: Grant,
-    /// The conditions of a TOML file, without those that it inherits.
-    pub(super) own: Arc<[Condition]>,
+    pub(super) own: Arc<Own>,
+}
+
+/// What a TOML file itself says, without what it inherits.
+#[derive(Default)]
+pub(super) struct Own {
+    pub(super) conditions: Vec<Condition>,
+    pub(super) signals: Option<Vec<String>>,
+    pub(super) warnings: Vec<Warning>,
 }
 
 #[derive(Clone)]
@@ -78,6 +85,17 @@ impl Policy {
         &self.grant
     }
 
+    /// One for each part of a TOML policy that may not say what its author meant. Its verdicts and
+    /// reports have them too.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.own.warnings
+    }
+
+    /// The signals that its own file names, if it extends another policy.
+    pub fn own_signals(&self) -> Option<&[String]> {
+        self.own.signals.as_deref()
+    }
+
     pub(super) fn bundled(name: &str) -> Self {
         let kind = Kind::Signals(Arc::new(wit::Selection::Bundled(name.into())));
         Self { kind, grant: Grant::new(), own: Arc::default() }
@@ -85,7 +103,7 @@ impl Policy {
 
     /// Each probe that a TOML policy itself names, and whether it tests the text.
     pub(super) fn own_probes(&self) -> impl Iterator<Item = (Probe<'_>, bool)> {
-        self.own.iter().filter_map(|it| Some((it.probe()?, !it.checks.is_empty())))
+        self.own.conditions.iter().filter_map(|it| Some((it.probe()?, !it.checks.is_empty())))
     }
 
     pub(crate) fn selection(&self) -> Option<&wit::Selection> {

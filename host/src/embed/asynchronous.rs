@@ -87,5 +87,5 @@ pub async fn evaluate_async<T: Send + 'static, P: Probes + Send + 'static>(
     let function = instance.get_typed_func(&mut store, export).map_err(Error::engine)?;
     let outcome = function.call_async(&mut store, (selection,)).await.map(|(result,)| result);
     let warnings = gate(store.as_context_mut().data_mut()).with(Gate::take_warnings);
-    super::report(outcome, warnings.await)
+    super::report(outcome, policy, warnings.await)
 }

@@ -67,7 +67,7 @@ pub fn evaluate<T: 'static, P: Probes>(
     let selection = selection(policy)?;
     let detector = bindings::Detector::new(&mut store, instance).map_err(Error::engine)?;
     let outcome = detector.hostkind_detect_answers().call_evaluate(&mut store, selection);
-    report(outcome, gate(store.as_context_mut().data_mut()).take_warnings())
+    report(outcome, policy, gate(store.as_context_mut().data_mut()).take_warnings())
 }
 
 fn selection(policy: &Policy) -> Result<&wit::Selection, Error> {
@@ -77,9 +77,13 @@ fn selection(policy: &Policy) -> Result<&wit::Selection, Error> {
 
 type Evaluation = Result<(wit::Report, answers::SignIn), String>;
 
-fn report(outcome: wasmtime::Result<Evaluation>, warnings: Vec<Warning>) -> Result<Report, Error> {
+fn report(
+    outcome: wasmtime::Result<Evaluation>,
+    policy: &Policy,
+    warnings: Vec<Warning>,
+) -> Result<Report, Error> {
     let (report, sign_in) = outcome.map_err(guest_error)?.map_err(Error::guest)?;
     let mut report = bindings::with_answers(report.into(), sign_in)?;
-    report.warnings = warnings;
+    report.warnings = [policy.warnings(), &warnings].concat();
     Ok(report)
 }

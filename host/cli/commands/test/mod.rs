@@ -1,10 +1,9 @@
 //! Runs cases against a policy.
 
-mod files;
 mod junit;
 mod text;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 use hostkind::{Concern, Report, WarningKind};
@@ -14,6 +13,7 @@ use hostkind_core::commands::output;
 use hostkind_core::commands::short::Outcome;
 use serde::Serialize;
 
+use super::files;
 use crate::arguments::{Format, Test};
 use crate::native::Native;
 use crate::terminal;
@@ -39,7 +39,7 @@ struct CaseResult {
     concerns: Vec<Concern>,
     /// Kept for a case that failed, if the policy got as far as a report.
     #[serde(skip_serializing_if = "Option::is_none")]
-    report: Option<Report>,
+    report: Option<Box<Report>>,
 }
 
 #[derive(Serialize)]
@@ -63,13 +63,16 @@ pub fn run(test: &Test, options: &Options, request: &Request, host: &Native) -> 
     let (mut cases, mut filtered_out) = (Vec::new(), 0);
     // Whether each signal has missed, and whether it has matched.
     let mut seen = BTreeMap::<String, [bool; 2]>::new();
-    for (file, loaded) in files::load(&test.paths)? {
+    let (policy, mut told) = (detector.policy(), BTreeSet::new());
+    output::warn(policy.warnings());
+    let mut session = detector.session();
+    for (file, loaded) in files::cases(&test.paths)? {
         for case in loaded {
             if test.filter.as_ref().is_some_and(|text| !case.name.contains(text)) {
                 filtered_out += 1;
                 continue;
             }
-            let report = detector.report(&case.snapshot);
+            let report = session.report(&case.snapshot);
             let (failures, concerns) = match &report {
                 Ok(report) => {
                     case.check(report).iter().map(|it| (it.to_string(), it.concern)).unzip()
@@ -80,7 +83,13 @@ pub fn run(test: &Test, options: &Options, request: &Request, host: &Native) -> 
             for doubt in report
                 .iter()
                 .flat_map(|it| &it.warnings)
-                .filter(|it| it.kind == WarningKind::Ambiguous)
+                .filter(|it| it.kind == WarningKind::Ambiguous && !policy.warnings().contains(it))
+                // A base's slip is told once, and not for each case.
+                .filter(|it| {
+                    case.base
+                        .as_ref()
+                        .is_none_or(|base| told.insert((base.clone(), it.to_string())))
+                })
             {
                 output::warning(format_args!("{}:{}: {doubt}", file.display(), case.line));
             }
@@ -88,7 +97,8 @@ pub fn run(test: &Test, options: &Options, request: &Request, host: &Native) -> 
                 seen.entry(signal.name.clone()).or_default()[usize::from(signal.matched)] = true;
             }
             let passed = failures.is_empty();
-            let (file, report) = (file.display().to_string(), report.ok().filter(|_| !passed));
+            let (file, report) =
+                (file.display().to_string(), report.ok().filter(|_| !passed).map(Box::new));
             cases.push(CaseResult {
                 name: case.name,
                 file,
@@ -109,6 +119,9 @@ pub fn run(test: &Test, options: &Options, request: &Request, host: &Native) -> 
         }
     }
 
+    if let Some(own) = policy.own_signals().map(BTreeSet::from_iter) {
+        seen.retain(|name, _| own.contains(name));
+    }
     let never = |matched: bool| {
         seen.iter()
             .filter(|(_, seen)| !seen[usize::from(matched)])

@@ -26,6 +26,9 @@ pub struct Options {
     /// Answer every probe from FILE, and none from this machine; `-` is stdin
     #[arg(long, value_name = "FILE")]
     pub snapshot: Option<PathBuf>,
+    /// Answer every probe from a bundled place, such as `ssh` [env: HOSTKIND_PLACE]
+    #[arg(long, value_name = "NAME")]
+    pub place: Option<String>,
     /// Let the policy read a variable; repeatable
     #[arg(long, value_name = "NAME")]
     pub allow_env: Vec<String>,
@@ -83,7 +86,7 @@ impl Options {
             allow_paths: self.allow_path.clone(),
             allow_commands: self.allow_command.iter().map(words).collect::<Result<_>>()?,
             snapshot: self.snapshot.clone().map(SnapshotSource::File),
-            place: None,
+            place: self.place.clone(),
         })
     }
 
@@ -94,6 +97,7 @@ impl Options {
             assume: [self.assume, later.assume].concat(),
             policy: later.policy.or(self.policy),
             snapshot: later.snapshot.or(self.snapshot),
+            place: later.place.or(self.place),
             allow_env: [self.allow_env, later.allow_env].concat(),
             allow_path: [self.allow_path, later.allow_path].concat(),
             allow_command: [self.allow_command, later.allow_command].concat(),

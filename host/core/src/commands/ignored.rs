@@ -12,14 +12,22 @@ pub struct Uses {
     pub assume: bool,
     pub policy: bool,
     pub snapshot: bool,
+    /// Even without `--policy`.
+    pub grants: bool,
 }
 
 impl Uses {
     pub const ALL: Self =
         Self { json: true, env: true, assume: true, policy: true, snapshot: true, ..Self::NONE };
     pub const VERDICT: Self = Self { assume: false, ..Self::ALL };
-    pub const NONE: Self =
-        Self { json: false, env: false, assume: false, policy: false, snapshot: false };
+    pub const NONE: Self = Self {
+        json: false,
+        env: false,
+        assume: false,
+        policy: false,
+        snapshot: false,
+        grants: false,
+    };
 
     /// Those of a run with no command.
     pub fn without_command(options: &Options) -> Self {
@@ -31,12 +39,14 @@ impl Uses {
         let (command, is_bundled) = ("this command", || request.bundled_policy().is_some());
         let grants_go_to =
             if self.policy { is_bundled().then_some("a bundled policy") } else { Some(command) };
+        let grants_go_to = grants_go_to.filter(|_| !self.grants);
         let flags = [
             ("--json", options.json, (!self.json).then_some(command)),
             ("--env", options.env.is_some(), (!self.env).then_some(command)),
             ("--assume", !options.assume.is_empty(), (!self.assume).then_some(command)),
             ("--policy", options.policy.is_some(), (!self.policy).then_some(command)),
             ("--snapshot", options.snapshot.is_some(), (!self.snapshot).then_some(command)),
+            ("--place", options.place.is_some(), (!self.snapshot).then_some(command)),
             ("--allow-env", !options.allow_env.is_empty(), grants_go_to),
             ("--allow-path", !options.allow_path.is_empty(), grants_go_to),
             ("--allow-command", !options.allow_command.is_empty(), grants_go_to),

@@ -12,6 +12,7 @@ mod host;
 pub mod ignored;
 #[cfg(feature = "command-line")]
 pub mod output;
+pub mod places;
 mod request;
 #[cfg(feature = "command-line")]
 pub mod short;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Found, Host, Judge, PolicySource, system};
 use crate::access::Grant;
 use crate::base::{Error, Place};
-use crate::facts::{Probes, Snapshot};
+use crate::facts::{Probes, Snapshot, Warning, WarningKind};
 use crate::formats::{Assumptions, Corrections, Verdict, policy};
 
 /// What errors call standard input.
@@ -225,7 +225,42 @@ impl Request {
         Grant::new().loading_any_command()
     }
 
+    /// The option's place, or else the variable's unless a snapshot is given. The variable's
+    /// comes with a warning, so that it is not left set unnoticed.
+    pub fn chosen_place(&self) -> Result<Option<Snapshot>, Error> {
+        let inherited = text_variable("HOSTKIND_PLACE").filter(|_| self.snapshot.is_none());
+        let (None, Some((name, by))) = (&self.place, inherited) else { return self.given_place() };
+        let place = Snapshot::from_place(&name).map_err(|error| mistake(by, error))?;
+        let message =
+            format!("the answers are those of the place `{name}`; unset it to judge this machine");
+        let warning = Warning::new(WarningKind::Ambiguous, format_args!("env {by}"), &message);
+        Ok(Some(place.with_doubt(warning)))
+    }
+
+    fn given_place(&self) -> Result<Option<Snapshot>, Error> {
+        let (Some(name), by) = (&self.place, self.name("--place")) else { return Ok(None) };
+        if self.snapshot.is_some() {
+            return Err(mistake(
+                by,
+                format_args!("it does not go with {}", self.name("--snapshot")),
+            ));
+        }
+        Snapshot::from_place(name).map(Some).map_err(|error| mistake(by, error))
+    }
+
     pub fn probes<'h>(&self, host: &'h impl Host) -> Result<Box<dyn Probes + 'h>, Error> {
+        self.chosen_place()?.map_or_else(|| self.snapshot_or_live(host), |it| Ok(Box::new(it)))
+    }
+
+    /// For a capture, which `HOSTKIND_PLACE` does not apply to.
+    pub fn probes_without_variables<'h>(
+        &self,
+        host: &'h impl Host,
+    ) -> Result<Box<dyn Probes + 'h>, Error> {
+        self.given_place()?.map_or_else(|| self.snapshot_or_live(host), |it| Ok(Box::new(it)))
+    }
+
+    fn snapshot_or_live<'h>(&self, host: &'h impl Host) -> Result<Box<dyn Probes + 'h>, Error> {
         let read = |input: &mut dyn Read| Snapshot::from_reader(input);
         Ok(match &self.snapshot {
             None => Box::new(host.live()),

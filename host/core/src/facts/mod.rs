@@ -1,6 +1,7 @@
 //! Where facts come from, and which of them the detector needs.
 
 mod extent;
+pub(crate) mod form;
 #[cfg(any(unix, windows))]
 pub mod live;
 pub(crate) mod needs;
@@ -16,5 +17,5 @@ pub(crate) use extent::Patterns;
 pub use live::Live;
 pub(crate) use probes::CAUSES;
 pub use probes::{Failure, Output, Probe, Probes, Subject};
-pub use snapshot::{Snapshot, SnapshotLine, SnapshotLines};
+pub use snapshot::{KnownPlace, Origin, Snapshot, SnapshotLine, SnapshotLines, known_places};
 pub use warning::{Warning, WarningKind};

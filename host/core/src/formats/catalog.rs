@@ -24,9 +24,16 @@ pub fn known_tags() -> impl Iterator<Item = Tag> {
     rows().map(|(name, rule)| Tag { name: name.into(), evidence: rule.into() })
 }
 
-/// Each tag, and each category before each of its tags.
-fn names() -> impl Iterator<Item = &'static str> {
-    rows().flat_map(|(name, _)| [name.split_once(':').map_or(name, |(category, _)| category), name])
+/// Each tag, and each category before its tags.
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    let mut last = "";
+    rows().flat_map(move |(name, _)| {
+        let category = name.split_once(':').map_or(name, |(category, _)| category);
+        (std::mem::replace(&mut last, category) != category)
+            .then_some(category)
+            .into_iter()
+            .chain([name])
+    })
 }
 
 /// The tag or category in its own spelling, or a message with the nearest of them and of `others`.

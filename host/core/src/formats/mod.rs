@@ -10,7 +10,7 @@ mod report;
 pub mod schema;
 
 pub use answers::{Ability, Answers, Finding, Login, Truth};
-pub use case::{Case, Concern, Mismatch};
+pub use case::{Case, CaseReader, Concern, Machine, Mismatch};
 pub use catalog::{Question, known_tags};
 pub use corrections::{Assumptions, Corrections};
 pub use report::{Answer, Report, Signal, Source, Tag, Verdict};

@@ -1,6 +1,8 @@
 //! Reading files as people save them. Every format goes through here.
 
 pub(crate) mod json;
+#[cfg(feature = "schema")]
+pub(crate) mod schema;
 pub(crate) mod suggest;
 
 use std::fs::File;

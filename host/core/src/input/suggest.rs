@@ -1,5 +1,7 @@
 //! Suggestions for misspelt names.
 
+use std::cmp::Reverse;
+
 /// The most similar candidate, if the name could be a slip for it.
 pub(crate) fn nearest<'a>(
     wrong: &str,
@@ -12,6 +14,21 @@ pub(crate) fn nearest<'a>(
     let candidates = candidates.filter(|it| !negates(&wrong, it) && !negates(it, &wrong));
     let distances = candidates.map(|it| (strsim::damerau_levenshtein(&wrong, it), it));
     distances.filter(|it| it.0 <= slips && it.0 < it.1.len()).min_by_key(|it| it.0).map(|it| it.1)
+}
+
+/// The candidate that shares the most words with a name, or the starts of words, and has the
+/// fewest others: `ssh-tmux` finds `tmux-ssh`, and `github` finds `github-actions`.
+pub(crate) fn by_words<'a>(
+    wrong: &str,
+    candidates: impl Iterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let wrong = wrong[..wrong.floor_char_boundary(64)].to_ascii_lowercase();
+    let words: Vec<_> = wrong.split(['-', '_', ' ', '.']).filter(|it| it.len() > 2).collect();
+    let is_shared = |own: &&str| {
+        words.iter().any(|it| own.starts_with(it) || own.len() > 2 && it.starts_with(own))
+    };
+    let rank = |name: &str| (Reverse(name.split('-').filter(is_shared).count()), name.len());
+    candidates.min_by_key(|it| rank(it)).filter(|it| rank(it).0.0 > 0)
 }
 
 fn negates(longer: &str, name: &str) -> bool {

@@ -15,7 +15,7 @@ pub(crate) enum FileEntry {
     Hidden,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Files {
     /// As spelt, which wins: a capture may keep more of a file under one spelling than another.
     pub(super) listed: BTreeMap<String, Option<FileEntry>>,
@@ -37,38 +37,59 @@ impl Files {
     }
 
     /// Takes the other's entries. One that removes a folder removes what is in it too.
-    pub(super) fn overlay(&mut self, top: Self) {
-        let normal = |path| paths::normal(path, self.on_windows).into_owned();
-        let laid: BTreeMap<_, _> = top.listed.iter().map(|(path, it)| (normal(path), it)).collect();
+    pub(super) fn overlay(&mut self, top: &Self) {
         for (path, entry) in &mut self.listed {
-            let path = paths::normal(path, self.on_windows);
-            let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
-            if let Some(&laid) = laid.get(&*path) {
-                entry.clone_from(laid);
-            } else if folders.any(|folder| laid.get(folder) == Some(&&None)) {
-                *entry = None;
+            match top.entry(path) {
+                Some(laid) => entry.clone_from(laid),
+                None if top.replaces(path) => *entry = None,
+                None => {}
             }
         }
-        top.listed.into_iter().for_each(|(path, entry)| self.insert(&path, entry));
+        top.listed.iter().for_each(|(path, entry)| self.insert(path, entry.clone()));
     }
 
-    /// `None` if it is not listed. The folders above a file exist.
-    pub(super) fn get(&self, path: &str) -> Option<Option<&FileEntry>> {
+    /// Whether a base's entry for this path no longer counts.
+    pub(super) fn replaces(&self, path: &str) -> bool {
         let normal = paths::normal(path, self.on_windows);
-        let entry = (folder_key(path).and_then(|key| self.listed.get(&key)))
-            .or_else(|| self.listed.get(without_final_slash(path)))
-            .or_else(|| self.listed.get(self.respelt.get(&*normal).map_or(&*normal, |it| it)));
-        match entry {
-            Some(Some(entry)) => Some(Some(entry)),
-            _ if self.is_parent(&normal) => Some(Some(&FileEntry::Folder)),
-            _ => entry.map(|_| None),
-        }
+        let mut folders = normal.match_indices('/').map(|(end, _)| &normal[..end]);
+        self.entry(path).is_some() || folders.any(|folder| self.entry(folder) == Some(&None))
     }
 
-    fn is_parent(&self, folder: &str) -> bool {
-        let exists = |entry: &Option<FileEntry>| !matches!(entry, None | Some(FileEntry::Hidden));
-        below(&self.listed, folder).any(exists)
-            || below(&self.respelt, folder).any(|path| exists(&self.listed[path]))
+    /// `None` if it is not listed, here or in the base. The folders above a file exist.
+    /// A base comes with whether all of its files are removed.
+    pub(super) fn get<'a>(
+        &'a self,
+        path: &str,
+        base: Option<(&'a Self, bool)>,
+    ) -> Option<Option<&'a FileEntry>> {
+        let entry = self.entry(path).map(Option::as_ref).or_else(|| {
+            let (base, is_removed) = base?;
+            Some(base.entry(path)?.as_ref().filter(|_| !is_removed && !self.replaces(path)))
+        });
+        if let Some(Some(_)) = entry {
+            return entry;
+        }
+        let folder = paths::normal(path, self.on_windows);
+        let in_base = |(base, is_removed): (&Self, bool)| {
+            !is_removed && base.existing_below(&folder).any(|path| !self.replaces(path))
+        };
+        let is_parent = self.existing_below(&folder).next().is_some() || base.is_some_and(in_base);
+        if is_parent { Some(Some(&FileEntry::Folder)) } else { entry }
+    }
+
+    fn entry(&self, path: &str) -> Option<&Option<FileEntry>> {
+        (folder_key(path).and_then(|key| self.listed.get(&key)))
+            .or_else(|| self.listed.get(without_final_slash(path)))
+            .or_else(|| {
+                let normal = paths::normal(path, self.on_windows);
+                self.listed.get(self.respelt.get(&*normal).map_or(&*normal, |it| it))
+            })
+    }
+
+    fn existing_below<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = &'a String> {
+        let respelt = below(&self.respelt, folder).map(|(_, path)| (path, &self.listed[path]));
+        let entries = below(&self.listed, folder).chain(respelt);
+        entries.filter(|(_, entry)| !matches!(entry, None | Some(FileEntry::Hidden))).map(|it| it.0)
     }
 }
 
@@ -83,8 +104,11 @@ fn respelling(path: &str, on_windows: bool) -> Option<(String, String)> {
     (normal != path).then(|| (normal.into_owned(), path.to_owned()))
 }
 
-fn below<'a, T>(paths: &'a BTreeMap<String, T>, folder: &'a str) -> impl Iterator<Item = &'a T> {
+fn below<'a, T>(
+    paths: &'a BTreeMap<String, T>,
+    folder: &'a str,
+) -> impl Iterator<Item = (&'a String, &'a T)> {
     let after = paths.range::<str, _>((Bound::Excluded(folder), Bound::Unbounded));
-    let longer = after.map_while(move |(path, value)| Some((path.strip_prefix(folder)?, value)));
-    longer.filter(|(rest, _)| rest.starts_with(['/', '\\'])).map(|(_, value)| value)
+    let longer = after.take_while(move |(path, _)| path.starts_with(folder));
+    longer.filter(|(path, _)| path[folder.len()..].starts_with(['/', '\\']))
 }

@@ -6,14 +6,16 @@ use serde::de::Error as _;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{CommandEntry, FileEntry, HYPERVISOR, Snapshot, SystemEntry, typed};
+use super::{Base, CommandEntry, FileEntry, HYPERVISOR, Removed, Snapshot, SystemEntry, typed};
 use crate::facts::paths::{self, without_final_slash};
 use crate::facts::{CAUSES, Failure, Output, Warning, WarningKind};
 use crate::input::json::{self, Cell, Object, Table};
+#[cfg(feature = "schema")]
+use crate::input::schema;
 use crate::input::{self, suggest};
 
 /// The facts of one machine. `null` and anything unlisted are absent.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Snapshot"))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SnapshotFormat {
@@ -22,6 +24,8 @@ pub(crate) struct SnapshotFormat {
     #[cfg_attr(feature = "schema", schemars(range(min = 1, max = 1)))]
     #[expect(dead_code, reason = "it is checked as it is read")]
     version: Option<u64>,
+    /// The release of hostkind that made this capture.
+    release: Option<String>,
     /// Rust's name for the system: linux (the default), macos, windows, android ...
     #[serde(default, deserialize_with = "os")]
     os: Option<String>,
@@ -37,7 +41,8 @@ pub(crate) struct SnapshotFormat {
     /// Files and folders by absolute path. The parents of each exist.
     #[cfg_attr(
         feature = "schema",
-        schemars(with = "Option<BTreeMap<String, Option<shape::File>>>")
+        schemars(with = "Option<BTreeMap<String, Option<shape::File>>>"),
+        schemars(extend("propertyNames" = {"pattern": schema::ABSOLUTE_PATH}))
     )]
     #[serde(default, deserialize_with = "given")]
     files: Given<Table<TypedFile>>,
@@ -55,7 +60,8 @@ pub(crate) struct SnapshotFormat {
     /// Further system facts by name.
     #[cfg_attr(
         feature = "schema",
-        schemars(with = "Option<BTreeMap<String, Option<shape::System>>>")
+        schemars(with = "Option<BTreeMap<String, Option<shape::System>>>"),
+        schemars(extend("properties" = {"os": false, HYPERVISOR: {"$ref": "#/$defs/Unknown"}}))
     )]
     #[serde(default, deserialize_with = "given")]
     system: Given<Table<SystemEntry>>,
@@ -78,10 +84,13 @@ struct Cpu {
 
 /// A path that has no text: `dir` or `error`, not both.
 #[derive(Default, Deserialize, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Unread"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Unread", extend("oneOf" = [
+    schema::given("dir"), schema::given("error"),
+])))]
 #[serde(deny_unknown_fields)]
 struct FileFormat {
     /// A folder.
+    #[cfg_attr(feature = "schema", schemars(extend("enum" = [true, null])))]
     #[serde(skip_serializing_if = "Option::is_none")]
     dir: Option<bool>,
     /// `denied` exists but cannot be read, `timeout` hung, and `hidden` may or may not exist.
@@ -91,16 +100,20 @@ struct FileFormat {
 
 /// What a command gave, or its `error`.
 #[derive(Default, Deserialize, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Command"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Command", extend("not" = {
+    "allOf": [schema::given("error"), {"anyOf": [schema::given("exit"), schema::given("stdout")]}],
+})))]
 #[serde(deny_unknown_fields)]
 struct CommandFormat {
     /// The exit code; 0 if left out.
+    #[cfg_attr(feature = "schema", schemars(range(min = i32::MIN, max = i32::MAX)))]
     #[serde(skip_serializing_if = "Option::is_none")]
     exit: Option<i32>,
     /// What it printed.
     #[serde(skip_serializing_if = "Option::is_none")]
     stdout: Option<String>,
     /// `timeout` hung; `failed`, `denied` or a cause such as `no-interpreter` could not be started.
+    #[cfg_attr(feature = "schema", schemars(extend("anyOf" = schema::or_null(schema::word(command_errors().map(|it| it.1))))))]
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
 }
@@ -111,7 +124,29 @@ struct CommandFormat {
 #[serde(deny_unknown_fields)]
 struct UnknownFormat {
     /// `unavailable` cannot be probed there, and `failed` was tried in vain.
+    #[cfg_attr(feature = "schema", schemars(extend("allOf" = [schema::word(SYSTEM_ERRORS.map(|it| it.1))])))]
     error: String,
+}
+
+const SYSTEM_ERRORS: [(Failure, &str); 2] =
+    [(Failure::Unavailable, "unavailable"), (Failure::Failed, "failed")];
+
+fn command_errors() -> impl Iterator<Item = (Failure, &'static str)> {
+    let plain =
+        [(Failure::TimedOut, "timeout"), (Failure::Failed, "failed"), (Failure::Failed, "denied")];
+    plain.into_iter().chain(CAUSES.map(|it| (it.0, it.1)))
+}
+
+fn failure(
+    error: &str,
+    known: impl IntoIterator<Item = (Failure, &'static str)>,
+) -> Result<Failure, String> {
+    let known: Vec<_> = known.into_iter().collect();
+    let found = known.iter().find(|it| it.1.eq_ignore_ascii_case(error.trim()));
+    found.map(|it| it.0).ok_or_else(|| {
+        let common: Vec<_> = known.iter().take(3).map(|it| it.1).collect();
+        format!("unknown error `{error}`; expected `{}`", common.join("` or `"))
+    })
 }
 
 /// What [`Cell`] reads, as types that a schema can be derived from.
@@ -147,22 +182,13 @@ fn version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D:
     Ok(version)
 }
 
-/// Another language's name for a system would quietly be judged as some other Unix.
+/// A misspelt system would quietly be judged as some other Unix.
 fn os<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
     let Some(os) = Option::<String>::deserialize(deserializer)? else {
         return Ok(Some(Snapshot::new().os));
     };
     let os = os.trim().to_ascii_lowercase();
-    let common = ["linux", "macos", "windows", "android"];
-    let meant = match os.as_str() {
-        known if common.contains(&known) => None,
-        "darwin" | "mac" | "osx" | "macosx" => Some("macos"),
-        "win" | "win32" | "win64" | "nt" | "windows_nt" => Some("windows"),
-        other => common
-            .into_iter()
-            .find(|name| other.len() < 16 && strsim::damerau_levenshtein(name, other) == 1),
-    };
-    match meant {
+    match typed::misspelt_system(&os) {
         Some(meant) => {
             Err(D::Error::custom(format!("unknown os `{os}`; {}", suggest::did_you_mean(meant))))
         }
@@ -172,27 +198,18 @@ fn os<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::E
 
 impl SnapshotFormat {
     /// Lays these facts over those of a base.
-    pub(crate) fn over(mut self, mut base: Snapshot) -> Result<Snapshot, String> {
-        if matches!(self.env, Some(None)) {
-            base.variables.values_mut().for_each(|value| *value = None);
-        }
-        if matches!(self.files, Some(None)) {
-            base.files.listed.values_mut().for_each(|entry| *entry = None);
-        }
-        if matches!(self.commands, Some(None)) {
-            base.commands.values_mut().for_each(|entry| *entry = None);
-        }
-        for (name, value) in &mut base.system {
-            let is_hypervisor = name == HYPERVISOR;
-            if is_hypervisor && matches!(self.cpu, Some(None))
-                || !is_hypervisor && matches!(self.system, Some(None))
-            {
-                *value = None;
-            }
-        }
-        self.os.get_or_insert_with(|| base.os.clone());
-        self.recorded.get_or_insert(base.recorded);
-        Ok(base.overlaid(self.check()?))
+    pub(crate) fn over(mut self, base: Base) -> Result<Snapshot, String> {
+        let removed = Removed {
+            env: matches!(self.env, Some(None)),
+            files: matches!(self.files, Some(None)),
+            commands: matches!(self.commands, Some(None)),
+            cpu: matches!(self.cpu, Some(None)),
+            system: matches!(self.system, Some(None)),
+        };
+        self.os.get_or_insert_with(|| base.snapshot().os.clone());
+        self.recorded.get_or_insert(base.snapshot().recorded);
+        self.release = self.release.or_else(|| base.snapshot().release.clone());
+        Ok(Snapshot { base: Some((base, removed)), ..self.check()? })
     }
 
     /// Makes the checks that need more than one key.
@@ -200,7 +217,11 @@ impl SnapshotFormat {
         fn table<T>(table: Given<Table<T>>) -> BTreeMap<String, Option<T>> {
             table.flatten().map(|table| table.0).unwrap_or_default()
         }
-        let mut snapshot = Snapshot { recorded: self.recorded.unwrap_or(false), ..Snapshot::new() };
+        let mut snapshot = Snapshot {
+            recorded: self.recorded.unwrap_or(false),
+            release: self.release,
+            ..Snapshot::new()
+        };
         let mut doubts = Vec::new();
         let mut doubt = |subject: &str, name: &str, message: &str| {
             doubts.push(Warning::new(
@@ -240,8 +261,10 @@ impl SnapshotFormat {
         }
         for (name, mut entry) in table(self.system) {
             if let Some(SystemEntry::Text(value)) = &mut entry {
-                pasted(value).inspect(|it| doubt("system", &name, it));
-                let meant = typed::system_fact(&name, value);
+                let meant = match pasted(value) {
+                    Some(problem) => Err(problem.into()),
+                    None => typed::system_fact(&name, value, &os),
+                };
                 *value = meant.inspect_err(|it| doubt("system", &name, it)).unwrap_or(value).into();
             }
             snapshot.system.insert(name, entry);
@@ -315,19 +338,12 @@ impl Cell for TypedFile {
 impl Cell for CommandEntry {
     fn from_json(json: &str) -> Result<Self, String> {
         let CommandFormat { exit, stdout, error } = object(json)?;
-        match error.map(|error| error.to_ascii_lowercase()).as_deref() {
+        match error {
             None => Ok(Self::Finished(Output::new(exit.unwrap_or(0), stdout.unwrap_or_default()))),
             Some(_) if exit.is_some() || stdout.is_some() => {
                 Err("a command has an `error` or a result, not both".into())
             }
-            Some("timeout") => Ok(Self::Failed(Failure::TimedOut)),
-            Some("failed" | "denied") => Ok(Self::Failed(Failure::Failed)),
-            Some(name) if let Some(cause) = CAUSES.iter().find(|it| it.1 == name) => {
-                Ok(Self::Failed(cause.0))
-            }
-            Some(other) => {
-                Err(format!("unknown error `{other}`; expected `timeout`, `failed` or `denied`"))
-            }
+            Some(error) => failure(&error, command_errors()).map(Self::Failed),
         }
     }
 }
@@ -337,11 +353,7 @@ impl Cell for SystemEntry {
         if !json.starts_with('{') {
             return String::from_json(json).map(Self::Text);
         }
-        match object::<UnknownFormat>(json)?.error.to_ascii_lowercase().as_str() {
-            "unavailable" => Ok(Self::Unknown(Failure::Unavailable)),
-            "failed" => Ok(Self::Unknown(Failure::Failed)),
-            other => Err(format!("unknown error `{other}`; expected `unavailable` or `failed`")),
-        }
+        failure(&object::<UnknownFormat>(json)?.error, SYSTEM_ERRORS).map(Self::Unknown)
     }
 }
 
@@ -391,8 +403,14 @@ impl Serialize for CommandEntry {
 
 impl Serialize for Snapshot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.base.is_some() {
+            return self.flat().serialize(serializer);
+        }
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("version", &1)?;
+        if let Some(release) = &self.release {
+            map.serialize_entry("release", release)?;
+        }
         if self.recorded {
             map.serialize_entry("recorded", &true)?;
         }

@@ -1,24 +1,31 @@
 //! A machine as data.
 
+mod base;
+mod fact;
 mod files;
 mod format;
 mod lines;
-mod typed;
+mod places;
+pub(crate) mod typed;
 
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
+pub(crate) use base::Base;
+use base::Removed;
+pub(crate) use fact::Fact;
 use files::Files;
 pub(crate) use files::{FileEntry, folder_key};
 pub(crate) use format::SnapshotFormat;
 pub use lines::{SnapshotLine, SnapshotLines};
+pub use places::{KnownPlace, Origin, known_places};
 
 use super::{Failure, Output, Probes, Warning};
 use crate::base::{Error, Place, limits};
 use crate::input::{self, BYTE_ORDER_MARK, json};
 
-const HYPERVISOR: &str = "cpu.hypervisor";
+pub(crate) const HYPERVISOR: &str = "cpu.hypervisor";
 
 /// The facts of a recorded or made-up machine. It serializes to the snapshot format.
 ///
@@ -28,9 +35,11 @@ const HYPERVISOR: &str = "cpu.hypervisor";
 /// assert_eq!(built, Snapshot::from_json(r#"{"os": "macos", "env": {"CI": true}}"#)?);
 /// # Ok::<(), hostkind_core::base::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Snapshot {
     os: String,
+    /// The release of hostkind that captured it.
+    release: Option<String>,
     /// Whether every fact that was asked for is listed, the absent ones as `None`.
     recorded: bool,
     /// Hashed, since each detection looks up hundreds of names.
@@ -41,6 +50,8 @@ pub struct Snapshot {
     commands: BTreeMap<String, Option<CommandEntry>>,
     system: BTreeMap<String, Option<SystemEntry>>,
     doubts: Vec<Warning>,
+    /// What answers for the facts that are not listed above.
+    base: Option<(Base, Removed)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,7 +61,7 @@ pub(crate) enum CommandEntry {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum SystemEntry {
+pub(crate) enum SystemEntry {
     Text(String),
     /// The host could not say, which is not the same as absent.
     Unknown(Failure),
@@ -60,6 +71,7 @@ impl Default for Snapshot {
     fn default() -> Self {
         Self {
             os: "linux".into(),
+            release: None,
             recorded: false,
             variables: foldhash::HashMap::default(),
             variable_spellings: foldhash::HashMap::default(),
@@ -67,6 +79,7 @@ impl Default for Snapshot {
             commands: BTreeMap::new(),
             system: BTreeMap::new(),
             doubts: Vec::new(),
+            base: None,
         }
     }
 }
@@ -93,8 +106,14 @@ impl Snapshot {
     }
 
     fn parse(text: &str) -> Result<Self, Error> {
-        let format: SnapshotFormat = json::parse(text, text)?;
-        format.check().map_err(|message| Error::invalid(Place::within(text, 0), message))
+        Self::parse_within(text, text)
+    }
+
+    /// Parses `part`, a slice of `text`. Errors are placed in `text`.
+    pub(crate) fn parse_within(text: &str, part: &str) -> Result<Self, Error> {
+        let format: SnapshotFormat = json::parse(text, part)?;
+        let place = || Place::within(text, json::offset(text, part));
+        format.check().map_err(|message| Error::invalid(place(), message))
     }
 
     /// Sets the system, by Rust's name for it. On `windows`, variables and paths ignore letter case.
@@ -146,25 +165,18 @@ impl Snapshot {
         self
     }
 
-    pub(crate) fn recording() -> Self {
-        Self { recorded: true, ..Self::default() }
+    /// The release of hostkind that captured it, if it says.
+    pub fn release(&self) -> Option<&str> {
+        self.release.as_deref()
     }
 
-    /// With the other's facts in place of its own, in whatever spelling.
-    fn overlaid(mut self, top: Self) -> Self {
-        self.recorded = top.recorded;
-        self.set_os(top.os);
-        let replaced = (top.variables.keys().map(|name| format!("env {name}")))
-            .chain(top.files.listed.keys().map(|path| format!("file {path}")))
-            .chain(top.system.keys().map(|name| format!("system {name}")));
-        let replaced: foldhash::HashSet<_> = replaced.collect();
-        self.doubts.retain(|doubt| !replaced.contains(&doubt.probe) && !top.doubts.contains(doubt));
-        self.doubts.extend(top.doubts);
-        top.variables.into_iter().for_each(|(name, value)| self.set_variable(name, value));
-        self.files.overlay(top.files);
-        self.commands.extend(top.commands);
-        self.system.extend(top.system);
+    pub(crate) fn with_doubt(mut self, doubt: Warning) -> Self {
+        self.doubts.push(doubt);
         self
+    }
+
+    pub(crate) fn recording() -> Self {
+        Self { recorded: true, release: Some(env!("CARGO_PKG_VERSION").into()), ..Self::default() }
     }
 
     fn set_os(&mut self, os: String) {
@@ -216,7 +228,13 @@ impl Snapshot {
     }
 
     fn file(&self, path: &str) -> Result<&FileEntry, Failure> {
-        self.listed(self.files.get(path))
+        let base = self.base().map(|(base, removed)| (&base.files, removed.files));
+        self.listed(self.files.get(path, base))
+    }
+
+    fn own_variable(&self, name: &str) -> Option<&Option<String>> {
+        let respelt = || self.variable_spellings.get(&name.to_ascii_uppercase());
+        self.variables.get(self.is_windows().then(respelt).flatten().map_or(name, |it| it))
     }
 }
 
@@ -228,9 +246,7 @@ pub(crate) fn quoted_line(words: &[String]) -> String {
 
 impl Probes for Snapshot {
     fn variable(&self, name: &str) -> Result<String, Failure> {
-        let respelt = || self.variable_spellings.get(&name.to_ascii_uppercase());
-        let name = self.is_windows().then(respelt).flatten().map_or(name, |it| it);
-        self.listed(self.variables.get(name).map(Option::as_ref)).cloned()
+        self.listed(self.entry(|it| it.own_variable(name), |removed| removed.env)).cloned()
     }
 
     fn exists(&self, path: &str) -> Result<bool, Failure> {
@@ -250,8 +266,9 @@ impl Probes for Snapshot {
     }
 
     fn run(&self, words: &[String]) -> Result<Output, Failure> {
-        let entry = self.commands.get(&quoted_line(words)).or(self.commands.get(&words.join(" ")));
-        match self.listed(entry.map(Option::as_ref))? {
+        let find =
+            |line: String| self.entry(|it| it.commands.get(&line), |removed| removed.commands);
+        match self.listed(find(quoted_line(words)).or_else(|| find(words.join(" "))))? {
             CommandEntry::Finished(output) => Ok(output.clone()),
             CommandEntry::Failed(failure) => Err(*failure),
         }
@@ -261,13 +278,14 @@ impl Probes for Snapshot {
         if name == "os" {
             return Ok(self.os.clone());
         }
-        match self.listed(self.system.get(name).map(Option::as_ref))? {
+        let entry = self.entry(|it| it.system.get(name), |removed| removed.has_system_fact(name));
+        match self.listed(entry)? {
             SystemEntry::Text(text) => Ok(text.clone()),
             SystemEntry::Unknown(failure) => Err(*failure),
         }
     }
 
     fn doubts(&self) -> Vec<Warning> {
-        self.doubts.clone()
+        self.all_doubts()
     }
 }

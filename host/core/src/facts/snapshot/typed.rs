@@ -4,7 +4,8 @@
 //! that is not sure, keeps its literal one and earns a doubt.
 
 use super::FileEntry;
-use crate::facts::{Extent, Probe, Subject, needs};
+use crate::facts::{Extent, Probe, Subject, form, needs};
+use crate::input::suggest;
 
 /// Rust's names for the systems that have no everyday name below.
 const OTHER_SYSTEMS: &str = "aix dragonfly emscripten freebsd fuchsia haiku hurd illumos ios netbsd \
@@ -17,8 +18,15 @@ const EVERYDAY_SYSTEMS: [(&str, &str); 4] = [
         "linux ubuntu debian fedora centos rhel arch alpine nixos opensuse mint raspbian wsl",
     ),
     ("macos", "macos mac macosx osx darwin macintosh"),
-    ("windows", "windows win"),
+    ("windows", "windows win nt winnt mingw msys cygwin"),
 ];
+
+const NO_HYPERVISOR: &str = "none no false off null nil na baremetal metal physical";
+
+/// What tools and people call hypervisors, and processors' own vendors.
+const NOT_SIGNATURES: &str = "acrn amazon apple authenticamd bhyve bochs firecracker genuineintel \
+                              google hyperv kvm microsoft nitro on oracle parallels qemu tcg true \
+                              unknown vbox virtualbox vmware xen yes";
 
 /// Letters alone, in lower case: `Windows11` and `not_found` have the words that they seem to.
 fn words(text: &str) -> impl Iterator<Item = String> {
@@ -34,15 +42,30 @@ fn is_any(text: &str, wanted: &str) -> bool {
     wanted.split(' ').any(|word| text.trim().eq_ignore_ascii_case(word))
 }
 
-/// Rust's name for a system. The error is a doubt.
-pub(super) fn system(name: &str) -> Result<&str, &'static str> {
-    match EVERYDAY_SYSTEMS.iter().find(|(_, names)| has_any(name, names)) {
-        Some((system, _)) => Ok(system),
-        None if words(name).eq(["os", "x"]) => Ok("macos"),
-        None if is_any(name, OTHER_SYSTEMS) => Ok(name),
-        None => Err("is no system that hostkind knows, so it is judged as a Unix; \
-                     write `linux`, `macos`, `windows` or `android`"),
+/// Rust's name for a system, from that or from what people, `uname` and other languages call it.
+pub(crate) fn known_system(name: &str) -> Option<&'static str> {
+    let everyday = EVERYDAY_SYSTEMS.iter().find(|(_, names)| has_any(name, names));
+    match everyday {
+        Some((system, _)) => Some(system),
+        None if words(name).eq(["os", "x"]) => Some("macos"),
+        None if has_any(name, "sunos") => Some("solaris"),
+        None => OTHER_SYSTEMS.split(' ').find(|system| words(name).eq([*system])),
     }
+}
+
+/// Like [`known_system`]. The error is a doubt.
+pub(super) fn system(name: &str) -> Result<&'static str, &'static str> {
+    known_system(name).ok_or(
+        "is no system that hostkind knows, so it is judged as a Unix; \
+         write `linux`, `macos`, `windows` or `android`",
+    )
+}
+
+/// The common system that a name is one slip away from.
+pub(super) fn misspelt_system(name: &str) -> Option<&'static str> {
+    let is_near = |system: &&str| name.len() < 16 && strsim::damerau_levenshtein(system, name) == 1;
+    let near = EVERYDAY_SYSTEMS.iter().map(|it| it.0).find(is_near);
+    near.filter(|_| known_system(name).is_none())
 }
 
 /// The entry that a file's `error` stands for, with `None` for an absent one. The error is a doubt.
@@ -64,14 +87,11 @@ pub(super) fn file_error(error: &str) -> Result<Option<FileEntry>, &'static str>
 }
 
 /// CPUID's vendor, if the text names one. The error is a doubt.
-pub(super) fn hypervisor(text: &str) -> Result<Option<&str>, &'static str> {
+pub(crate) fn hypervisor(text: &str) -> Result<Option<&str>, &'static str> {
     let letters: String = words(text).collect();
-    if text.trim().is_empty() || is_any(&letters, "none no false null na baremetal") {
+    if text.trim().is_empty() || text.trim() == "0" || is_any(&letters, NO_HYPERVISOR) {
         Ok(None)
-    } else if is_any(
-        &letters,
-        "kvm qemu xen vmware microsoft hyperv oracle virtualbox bhyve yes true",
-    ) {
+    } else if text.trim() == "1" || is_any(&letters, NOT_SIGNATURES) {
         Err("is not what CPUID would give, so it counts as an unknown hypervisor; \
              write the vendor's signature, such as `KVMKVMKVM`")
     } else {
@@ -79,15 +99,21 @@ pub(super) fn hypervisor(text: &str) -> Result<Option<&str>, &'static str> {
     }
 }
 
-/// A system fact of the detector's that is `yes` or `no` may be typed as a boolean.
-pub(super) fn system_fact<'a>(name: &str, value: &'a str) -> Result<&'a str, &'static str> {
-    let is_yes_or_no = patterns(Subject::System, name)
-        .is_some_and(|all| !all.is_empty() && all.iter().all(|it| is_any(it, "yes no")));
-    match value {
-        _ if !is_yes_or_no || is_any(value, "yes no *") => Ok(value),
-        _ if is_any(value, "true 1 on") => Ok("yes"),
-        _ if is_any(value, "false 0 off") => Ok("no"),
-        _ => Err("is neither `yes` nor `no`, so it counts as not known"),
+/// A system fact's value as a host of that system would give it. The error is a doubt.
+pub(super) fn system_fact<'a>(name: &str, value: &'a str, os: &str) -> Result<&'a str, String> {
+    let unread = |remedy: &str| Err(format!("is no system fact that the rules read; {remedy}"));
+    match (form::of(name), name.strip_prefix("firmware.")) {
+        (Some(_), Some(field)) if os == "linux" => Err(format!(
+            "is not read on Linux; put it in `files` as `/sys/class/dmi/id/{field}`, or set `os`"
+        )),
+        (Some(form), _) => form.read(value),
+        (None, _) if name.starts_with('/') => unread("a path belongs in `files`"),
+        (None, _) if patterns(Subject::Env, name).is_some() => {
+            unread("a variable belongs in `env`")
+        }
+        (None, _) => {
+            form::meant_name(name).map_or(Ok(value), |meant| unread(&suggest::did_you_mean(meant)))
+        }
     }
 }
 
@@ -96,6 +122,12 @@ pub(super) fn variable(name: &str, is_false: bool) -> Option<&'static str> {
     if name.trim() != name || name.starts_with(['$', '%']) || name.rfind('=') > Some(0) {
         return Some("is not a variable's bare name, so no rule will find it");
     }
+    if name.starts_with(|it: char| it.is_ascii_lowercase())
+        && name != "os"
+        && form::of(name).is_some()
+    {
+        return Some("is the name of a system fact, so no rule will find it; put it in `system`");
+    }
     let knows_false = || Some(patterns(Subject::Env, name)?.contains(&"false"));
     (is_false && knows_false() == Some(false)).then_some(
         "is `false`, which is text and so counts as set; write null for a variable that is not",
@@ -103,7 +135,7 @@ pub(super) fn variable(name: &str, is_false: bool) -> Option<&'static str> {
 }
 
 /// Text pasted from a web page may look like a rule's and still differ. The result is a doubt.
-pub(super) fn pasted(text: &str) -> Option<&'static str> {
+pub(crate) fn pasted(text: &str) -> Option<&'static str> {
     text.trim().contains('\u{a0}').then_some("holds a no-break space, which no plain space matches")
 }
 

@@ -8,18 +8,18 @@ use serde::Deserialize;
 
 use super::Case;
 use crate::base::Error;
-use crate::facts::Snapshot;
-use crate::facts::snapshot::SnapshotFormat;
+use crate::facts::KnownPlace;
+use crate::facts::snapshot::{Base, SnapshotFormat};
 use crate::formats::{Ability, catalog};
-#[cfg(feature = "schema")]
-use crate::formats::{Login, Truth};
 use crate::input::json::{self, Cell, Object, Table};
+#[cfg(feature = "schema")]
+use crate::input::schema;
 
 /// A machine with the answers that are expected of it.
 #[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Case", extend("anyOf" = [
-    {"required": ["snapshot"]}, {"required": ["base"]},
-])))]
+    schema::given("snapshot"), schema::given("base"), schema::given("place"),
+], "not" = {"allOf": [schema::given("base"), schema::given("place")]})))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct CaseFormat {
     /// What results call it.
@@ -32,6 +32,9 @@ pub(crate) struct CaseFormat {
     _source: Option<Names>,
     /// A snapshot file, by its path from this file. `snapshot` is laid over it.
     pub(super) base: Option<PathBuf>,
+    /// A bundled place, in place of a `base`.
+    #[cfg_attr(feature = "schema", schemars(extend("anyOf" = schema::or_null(shape::place()))))]
+    place: Option<String>,
     #[cfg_attr(feature = "schema", schemars(with = "Option<SnapshotFormat>"))]
     snapshot: Option<Object<SnapshotFormat>>,
     #[cfg_attr(feature = "schema", schemars(with = "Expect"))]
@@ -40,26 +43,25 @@ pub(crate) struct CaseFormat {
 
 /// At least one expectation.
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(extend("minProperties" = 1)))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(extend("anyOf" = shape::expectations())))]
 #[serde(deny_unknown_fields)]
 struct Expect {
     /// `local` or `server`, in any letter case.
-    #[cfg_attr(
-        feature = "schema",
-        schemars(pattern("^([Ll][Oo][Cc][Aa][Ll]|[Ss][Ee][Rr][Vv][Ee][Rr])$"))
-    )]
+    #[cfg_attr(feature = "schema", schemars(extend("anyOf" = schema::or_null(schema::word(["local", "server"])))))]
     verdict: Option<String>,
     /// The exact score.
     score: Option<i64>,
     /// Tags or categories that the machine must have.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<shape::Tags>"))]
     has: Option<Names>,
     /// Tags or categories that the machine must not have.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<shape::Tags>"))]
     lacks: Option<Names>,
     /// For each question, the answer or a list of those that are accepted.
-    #[cfg_attr(feature = "schema", schemars(with = "Option<BTreeMap<Ability, Accepted<Truth>>>", extend("propertyNames" = {"enum": Ability::ALL})))]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<shape::Answers>"))]
     answers: Option<Table<Names>>,
     /// The login, or a list of those that are accepted.
-    #[cfg_attr(feature = "schema", schemars(with = "Option<Accepted<Login>>"))]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<shape::Logins>"))]
     login: Option<Names>,
     /// For some signals of the policy, whether each must match.
     #[cfg_attr(feature = "schema", schemars(with = "Option<BTreeMap<String, Option<bool>>>"))]
@@ -111,13 +113,48 @@ fn parse<T: FromStr<Err = Error>>(name: &str) -> Result<T, String> {
     name.parse().map_err(|error: Error| error.to_string())
 }
 
+/// What [`CaseFormat::check`] takes, for the schema.
 #[cfg(feature = "schema")]
-#[derive(schemars::JsonSchema)]
-#[schemars(untagged, rename = "Accepted{T}")]
-#[expect(dead_code, reason = "only its schema is used")]
-enum Accepted<T> {
-    One(T),
-    Many(#[schemars(length(min = 1))] Vec<T>),
+mod shape {
+    use schemars::JsonSchema;
+    use serde_json::{Value, json};
+
+    use crate::facts::known_places;
+    use crate::formats::{Ability, Login, Truth, catalog};
+    use crate::input::schema::{given, one_or_many, or_null, word};
+
+    #[derive(JsonSchema)]
+    #[schemars(extend("allOf" = [one_or_many(word(catalog::names()), 0)]))]
+    #[expect(dead_code, reason = "only its schema is used")]
+    pub(super) struct Tags(super::Names);
+
+    #[derive(JsonSchema)]
+    #[schemars(extend("allOf" = [one_or_many(word(Login::ALL.iter().map(|it| it.name())), 1)]))]
+    #[expect(dead_code, reason = "only its schema is used")]
+    pub(super) struct Logins(super::Names);
+
+    #[derive(JsonSchema)]
+    #[schemars(extend(
+        "propertyNames" = word(Ability::ALL.iter().map(|it| it.name())),
+        "additionalProperties" = {"anyOf": or_null(one_or_many(word(Truth::ALL.iter().map(|it| it.name())), 1))},
+    ))]
+    pub(super) struct Answers {}
+
+    pub(super) fn place() -> Value {
+        word(known_places().map(|place| place.name))
+    }
+
+    /// A key that is `null`, an empty list or a table of nothing but `null` expects nothing.
+    pub(super) fn expectations() -> Value {
+        let nothing = json!({"anyOf": [
+            {"type": "null"},
+            {"type": "array", "maxItems": 0},
+            {"type": "object", "additionalProperties": {"type": "null"}},
+        ]});
+        let some = |key: &str| json!({"required": [key], "properties": {key: {"not": nothing}}});
+        let tables = ["has", "lacks", "answers", "signals"].map(some);
+        ["verdict", "score", "login"].map(given).into_iter().chain(tables).collect()
+    }
 }
 
 /// A case, or an array of them.
@@ -132,7 +169,7 @@ pub(crate) enum CaseFile {
 
 impl CaseFormat {
     /// `base` is the snapshot in the file that it names.
-    pub(super) fn check(self, line: usize, base: Option<Snapshot>) -> Result<Case, String> {
+    pub(super) fn check(self, line: usize, base: Option<Base>) -> Result<Case, String> {
         let Object(Expect { verdict, score, has, lacks, answers: table, login, signals }) =
             self.expect;
         let tags = |names: Option<Names>| -> Result<Vec<String>, String> {
@@ -155,10 +192,17 @@ impl CaseFormat {
             let keys = "`verdict`, `score`, `has`, `lacks`, `answers`, `login` or `signals`";
             return Err(format!("it expects nothing; give `expect` a {keys}"));
         }
+        let base = match (base, &self.place) {
+            (Some(_), Some(_)) => return Err("it has a `base` and a `place`; keep one".into()),
+            (None, Some(name)) => Some(KnownPlace::find(name)?.base().clone()),
+            (base, None) => base,
+        };
         let snapshot = match (self.snapshot, base) {
-            (Some(Object(own)), Some(base)) => own.over(base)?,
+            (own, Some(base)) => own.map(|it| it.0).unwrap_or_default().over(base)?,
             (Some(Object(own)), None) => own.check()?,
-            (None, base) => base.ok_or("missing key `snapshot`; give it one, or a `base`")?,
+            (None, None) => {
+                return Err("missing key `snapshot`; give it one, a `base` or a `place`".into());
+            }
         };
         Ok(Case {
             name: self.name,

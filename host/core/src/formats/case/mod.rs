@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 #[cfg(feature = "schema")]
 pub(crate) use format::CaseFile;
+pub use read::CaseReader;
 
 use super::{Ability, Login, Report, Truth, Verdict};
 use crate::facts::{Snapshot, WarningKind};
@@ -40,6 +41,18 @@ pub struct Case {
     pub login: Vec<Login>,
     /// For some signals, whether each must match.
     pub signals: BTreeMap<String, bool>,
+}
+
+/// A snapshot in a file, alone or as a case's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Machine {
+    /// Its case's name.
+    pub name: Option<String>,
+    /// The line of its file that it starts on, from 1.
+    pub line: usize,
+    /// Its facts.
+    pub snapshot: Snapshot,
 }
 
 /// One way in which a report fails a case.

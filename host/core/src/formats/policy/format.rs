@@ -3,6 +3,9 @@
 use serde::Deserialize;
 use toml::Spanned;
 
+#[cfg(feature = "schema")]
+use crate::{formats::catalog, input::schema};
+
 /// Weighted signals and a threshold.
 #[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Policy", extend("anyOf" = [
@@ -20,7 +23,7 @@ pub(crate) struct PolicyFormat {
     /// What reports call it.
     pub(super) name: String,
     /// The bundled policy whose signals and threshold this one starts from.
-    #[cfg_attr(feature = "schema", schemars(with = "Option<String>", extend("enum" = super::BUNDLED)))]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>", extend("allOf" = [schema::word(super::BUNDLED)])))]
     pub(super) extends: Option<Spanned<String>>,
     /// A score at or above this is `server`.
     pub(super) threshold: Option<i64>,
@@ -38,19 +41,19 @@ pub(super) type Conditions = Option<Spanned<Vec<Spanned<Condition>>>>;
 #[serde(deny_unknown_fields, expecting = "a signal")]
 pub(super) struct Signal {
     /// Unique within the policy.
-    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    #[cfg_attr(feature = "schema", schemars(with = "String", pattern(r"\S")))]
     pub(super) name: Spanned<String>,
     /// An integer, which may be negative.
     #[cfg_attr(feature = "schema", schemars(with = "i64", range(min = -crate::base::limits::WEIGHT, max = crate::base::limits::WEIGHT)))]
     pub(super) weight: Spanned<i64>,
     /// At least one of these holds.
-    #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<Condition>>"))]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<Condition>>", length(min = 1)))]
     pub(super) any: Conditions,
     /// Each of these holds.
-    #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<Condition>>"))]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<Condition>>", length(min = 1)))]
     pub(super) all: Conditions,
     /// Each of these is known not to hold.
-    #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<Condition>>"))]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<Condition>>", length(min = 1)))]
     pub(super) none: Conditions,
 }
 
@@ -59,20 +62,26 @@ pub(super) struct Signal {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(extend("oneOf" = [
     {"required": ["tag"]}, {"required": ["path"]}, {"required": ["env"]}, {"required": ["file"]}, {"required": ["command"]},
     {"required": ["system"]},
-])))]
+], "dependentSchemas" = {"tag": {"maxProperties": 1}, "path": {"maxProperties": 1}})))]
 #[serde(deny_unknown_fields, expecting = "a condition such as { tag = \"ci\" }")]
 pub(super) struct Condition {
     /// The machine has this tag, or any tag of this category.
+    #[cfg_attr(feature = "schema", schemars(extend("allOf" = [schema::word(catalog::names())])))]
     pub(super) tag: Option<String>,
     /// This absolute path exists.
+    #[cfg_attr(feature = "schema", schemars(extend("allOf" = [shape::local_path()])))]
     pub(super) path: Option<String>,
     /// This variable is set and not empty.
+    #[cfg_attr(feature = "schema", schemars(pattern(r"^[^=\x00]+$")))]
     pub(super) env: Option<String>,
     /// The file at this absolute path is readable.
+    #[cfg_attr(feature = "schema", schemars(extend("allOf" = [shape::local_path()])))]
     pub(super) file: Option<String>,
     /// This program, with these arguments, exits 0.
+    #[cfg_attr(feature = "schema", schemars(length(min = 1), extend("prefixItems" = [shape::program()])))]
     pub(super) command: Option<Vec<String>>,
     /// This system fact is known and not empty.
+    #[cfg_attr(feature = "schema", schemars(length(min = 1)))]
     pub(super) system: Option<String>,
     /// The text contains one of these, in any letter case.
     pub(super) contains: Option<Values>,
@@ -81,9 +90,33 @@ pub(super) struct Condition {
     /// The trimmed text is none of these.
     pub(super) not_equals: Option<Values>,
     /// The whole trimmed text fits one of these patterns: `*` is any run, and `#` a run of digits.
+    #[cfg_attr(feature = "schema", schemars(extend("allOf" = [shape::patterns(0)])))]
     pub(super) matches: Option<Values>,
     /// Some trimmed line fits one of these patterns.
+    #[cfg_attr(feature = "schema", schemars(extend("allOf" = [shape::patterns(1)])))]
     pub(super) has_line: Option<Values>,
+}
+
+/// What `load.rs` checks of a value, for the schema.
+#[cfg(feature = "schema")]
+mod shape {
+    use serde_json::{Value, json};
+
+    use crate::input::schema::ABSOLUTE_PATH;
+
+    pub(super) fn local_path() -> Value {
+        json!({"pattern": ABSOLUTE_PATH, "not": {"pattern": r"[/\\]\.\.([/\\]|$)|^/\\"}})
+    }
+
+    pub(super) fn program() -> Value {
+        json!({"type": "string", "anyOf": [{"pattern": r"^[^/\\]+$"}, {"pattern": ABSOLUTE_PATH}]})
+    }
+
+    pub(super) fn patterns(least_length: usize) -> Value {
+        let unfit = json!({"type": "string", "pattern": r"^\s|\s$|##"});
+        let one = json!({"minLength": least_length, "not": unfit});
+        json!({"allOf": [one], "items": one})
+    }
 }
 
 #[derive(Deserialize)]
@@ -91,7 +124,7 @@ pub(super) struct Condition {
 #[serde(untagged, expecting = "expected a string or a list of strings; put the value in quotes")]
 pub(super) enum Values {
     One(Value),
-    Many(Vec<Value>),
+    Many(#[cfg_attr(feature = "schema", schemars(length(min = 1)))] Vec<Value>),
 }
 
 /// Text, or an integer or boolean for its text.

@@ -1,21 +1,24 @@
 //! Checks a TOML policy and puts it in the form that the guest evaluates.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, Deserializer};
 
 use super::format::{self, Conditions, PolicyFormat};
-use super::{BUNDLED, Bundled, Check, Condition, Loaded, Policy, Signal};
+use super::{BUNDLED, Bundled, Check, Condition, Loaded, Policy, Signal, slips};
 use crate::access::Grant;
 use crate::base::{Error, Place, limits};
-use crate::facts::paths;
+use crate::facts::{Warning, WarningKind, paths};
 use crate::formats::catalog;
 use crate::input::{self, suggest};
 
+/// Past this many, slips are only counted.
+const MOST_WARNINGS: usize = 20;
+
 pub(super) fn load(text: &str, grant: Grant, bundled: Bundled) -> Result<Loaded, Error> {
-    let mut loader = Loader { text, grant, names: BTreeMap::new(), inherited: Vec::new() };
+    let mut loader = Loader { text, grant, ..Loader::default() };
     let PolicyFormat { name, extends, mut threshold, signal: listed, .. } = loader.parse()?;
     let missing = |key| Error::invalid(Place::within(text, 0), format!("missing key `{key}`"));
     match (&extends, &listed) {
@@ -30,8 +33,11 @@ pub(super) fn load(text: &str, grant: Grant, bundled: Bundled) -> Result<Loaded,
         (None, _) => {}
     }
     let threshold = threshold.ok_or_else(|| missing("threshold"))?;
+    let listed = listed.map(Spanned::into_inner).unwrap_or_default();
+    let titles: Vec<_> = listed.iter().map(|it| it.get_ref().name.get_ref().clone()).collect();
+    loader.respell_inherited(&listed);
     let (mut added, mut own) = (Vec::new(), Vec::new());
-    for listed in listed.map(Spanned::into_inner).unwrap_or_default() {
+    for listed in listed {
         let place = Spanned::new(listed.span(), ());
         let signal = loader.signal(listed)?;
         own.extend(signal.conditions().cloned());
@@ -45,10 +51,13 @@ pub(super) fn load(text: &str, grant: Grant, bundled: Bundled) -> Result<Loaded,
             return Err(loader.error(&place, message));
         }
     }
+    let warnings = loader.take_warnings();
     let signals = loader.inherited.into_iter().chain(added).collect();
-    Ok(Loaded { policy: Policy { name, threshold, signals }, grant: loader.grant, own })
+    let (policy, own_signals) = (Policy { name, threshold, signals }, extends.map(|_| titles));
+    Ok(Loaded { policy, grant: loader.grant, own, own_signals, warnings })
 }
 
+#[derive(Default)]
 struct Loader<'a> {
     text: &'a str,
     grant: Grant,
@@ -56,9 +65,61 @@ struct Loader<'a> {
     names: BTreeMap<String, usize>,
     /// The signals of the policy that it extends.
     inherited: Vec<Signal>,
+    /// The names so far, as [`slips::loose`] spells them.
+    loose_names: BTreeSet<String>,
+    /// The first few slips. They name no line, so that a policy's layout does not show in reports.
+    warnings: Vec<Warning>,
+    slips: usize,
 }
 
 impl Loader<'_> {
+    fn note(&mut self, signal: &str, slip: Option<impl AsRef<str>>) {
+        let Some(slip) = slip else { return };
+        self.slips += 1;
+        if self.slips <= MOST_WARNINGS {
+            let probe = format_args!("signal {signal}");
+            self.warnings.push(Warning::new(WarningKind::Ambiguous, probe, slip.as_ref()));
+        }
+    }
+
+    fn take_warnings(&mut self) -> Vec<Warning> {
+        if let Some(more @ 1..) = self.slips.checked_sub(MOST_WARNINGS) {
+            let message = format!("the policy has {more} more slips; mend the others to see them");
+            self.warnings.push(Warning::new(WarningKind::Ambiguous, "signal *", &message));
+        }
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// Gives an inherited signal the file's spelling of its name, so that it does not count twice.
+    fn respell_inherited(&mut self, listed: &[Spanned<format::Signal>]) {
+        let names = || listed.iter().map(|signal| &signal.get_ref().name);
+        for index in 0..self.inherited.len() {
+            let old = self.inherited[index].name.clone();
+            if names().all(|name| *name.get_ref() != old)
+                && let Some(name) = names().find(|name| slips::loose(name.get_ref()) == old)
+            {
+                self.inherited[index].name.clone_from(name.get_ref());
+                let slip =
+                    format!("it is taken for the inherited `{old}`; spell it so, or rename it");
+                self.note(name.get_ref(), Some(slip));
+            }
+        }
+    }
+
+    fn slip_of_name(&mut self, name: &str) -> Option<String> {
+        if !self.loose_names.insert(slips::loose(name)) {
+            return Some(
+                "another signal has this name in another spelling, and both count; rename one"
+                    .into(),
+            );
+        }
+        let is_new = self.inherited.iter().all(|it| it.name != name);
+        let meant = slips::meant_signal(name, &self.inherited).filter(|_| is_new)?;
+        Some(format!(
+            "it counts beside the inherited `{meant}`; spell it so to replace that, or rename it"
+        ))
+    }
+
     fn error<T>(&self, at: &Spanned<T>, message: impl AsRef<str>) -> Error {
         Error::invalid(Place::within(self.text, at.span().start), message)
     }
@@ -126,13 +187,12 @@ impl Loader<'_> {
             let hint = hint.as_deref().unwrap_or("add an `any`, `all` or `none` list");
             return Err(self.error(&name, format!("signal `{title}` has no condition; {hint}")));
         }
-        Ok(Signal {
-            any: self.list(any)?,
-            all: self.list(all)?,
-            none: self.list(none)?,
-            name: name.into_inner(),
-            weight,
-        })
+        let (any, all, none) = (self.list(any)?, self.list(all)?, self.list(none)?);
+        let signal = Signal { name: title.clone(), weight, any, all, none };
+        let slip = self.slip_of_name(title);
+        self.note(title, slip);
+        slips::of_signal(&signal).for_each(|slip| self.note(title, Some(slip)));
+        Ok(signal)
     }
 
     fn list(&mut self, list: Conditions) -> Result<Vec<Condition>, Error> {

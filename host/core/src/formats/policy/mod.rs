@@ -3,6 +3,8 @@
 mod format;
 mod load;
 mod print;
+mod slips;
+mod texts;
 
 use std::io::Read;
 
@@ -11,7 +13,7 @@ pub(crate) use format::PolicyFormat;
 
 use crate::access::Grant;
 use crate::base::{Error, limits};
-use crate::facts::{Probe, Subject};
+use crate::facts::{Probe, Subject, Warning};
 use crate::input;
 
 /// Weighted signals and a threshold.
@@ -41,7 +43,7 @@ pub struct Signal {
 }
 
 /// A question about one tag or one fact.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Condition {
     /// `tag`, or the name of a [`Subject`].
     pub subject: String,
@@ -52,7 +54,7 @@ pub struct Condition {
 }
 
 /// A test of a subject's text.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Check {
     /// Its key in TOML, such as `contains`.
     pub operator: String,
@@ -84,6 +86,11 @@ pub struct Loaded {
     pub grant: Grant,
     /// The conditions that the file itself has.
     pub own: Vec<Condition>,
+    /// The signals that the file itself names, if it extends another policy.
+    pub own_signals: Option<Vec<String>>,
+    /// One for each part of the file that may not say what its author meant. Give them with every
+    /// verdict of the policy.
+    pub warnings: Vec<Warning>,
 }
 
 impl Policy {
@@ -99,7 +106,7 @@ impl Policy {
 }
 
 impl Signal {
-    fn conditions(&self) -> impl Iterator<Item = &Condition> {
+    pub(crate) fn conditions(&self) -> impl Iterator<Item = &Condition> {
         self.any.iter().chain(&self.all).chain(&self.none)
     }
 }

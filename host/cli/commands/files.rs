@@ -1,30 +1,29 @@
-//! Finds case files, and reads them.
+//! Finds files of cases and snapshots, and reads them.
 
 use std::collections::BTreeSet;
 use std::io::stdin;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use hostkind::{Case, Snapshot};
-use hostkind_core::commands::{self, STDIN};
+use hostkind::{Case, CaseReader, Machine, Snapshot};
+use hostkind_core::commands::{STDIN, is_stdin, read_input};
 use walkdir::{DirEntry, WalkDir};
 
 /// The cases of each file, with its name. A file that a case names as its base is left out.
-pub fn load(paths: &[PathBuf]) -> Result<Vec<(PathBuf, Vec<Case>)>> {
+pub fn cases(paths: &[PathBuf]) -> Result<Vec<(PathBuf, Vec<Case>)>> {
     let (mut files, mut errors) = (Vec::new(), Vec::new());
+    let mut reader = CaseReader::new();
     for path in find(paths)? {
-        let (name, cases) = match commands::is_stdin(&path) {
-            true => (STDIN.into(), Case::from_reader(stdin()).map_err(|it| it.in_file(STDIN))),
-            false => (path.clone(), Case::from_file(path)),
+        let (name, cases) = match is_stdin(&path) {
+            true => (STDIN.into(), reader.read(stdin()).map_err(|it| it.in_file(STDIN))),
+            false => (path.clone(), reader.read_file(path)),
         };
         match cases {
             Ok(cases) => files.push((name, cases)),
             Err(error) => errors.push((name, error)),
         }
     }
-    let bases = files.iter().flat_map(|file| &file.1).filter_map(|case| case.base.as_ref());
-    let bases: BTreeSet<_> = bases.filter_map(|base| base.canonicalize().ok()).collect();
-    errors.retain(|(path, _)| !path.canonicalize().is_ok_and(|path| bases.contains(&path)));
+    errors.retain(|(path, _)| !reader.is_base(path));
     // A snapshot may be the base of a case that could not be read, so that one comes first.
     let is_snapshot = |path: &Path| path.is_file() && Snapshot::from_file(path).is_ok();
     match errors.into_iter().min_by_key(|(path, _)| is_snapshot(path)) {
@@ -36,6 +35,23 @@ pub fn load(paths: &[PathBuf]) -> Result<Vec<(PathBuf, Vec<Case>)>> {
     }
 }
 
+/// Each snapshot, alone or in a case, named by its case or else by its file and line.
+pub fn machines(paths: &[PathBuf]) -> Result<Vec<(String, Snapshot)>> {
+    let (mut reader, mut all) = (CaseReader::new(), Vec::new());
+    for path in find(paths)? {
+        let folder = path.parent().unwrap_or(&path);
+        let machines = read_input(&path, |input| reader.read_machines(input, folder))?;
+        let (file, is_alone) =
+            (if is_stdin(&path) { Path::new(STDIN) } else { &path }.display(), machines.len() == 1);
+        all.extend(machines.into_iter().map(|Machine { name, line, snapshot, .. }| match name {
+            Some(name) => (name, snapshot),
+            None if is_alone => (file.to_string(), snapshot),
+            None => (format!("{file}:{line}"), snapshot),
+        }));
+    }
+    Ok(all)
+}
+
 /// Each named file, and the `.json` and `.jsonl` files in and below each named folder: sorted,
 /// once each, and without hidden ones.
 fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
@@ -43,7 +59,7 @@ fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     // Links can lead to one file or folder in many ways.
     let mut is_new = |path: &Path| path.canonicalize().map_or(true, |real| seen.insert(real));
     for path in paths {
-        if commands::is_stdin(path) || !path.is_dir() {
+        if is_stdin(path) || !path.is_dir() {
             files.extend(is_new(path).then(|| path.clone()));
             continue;
         }

@@ -1,0 +1,87 @@
+//! Conditions on a system fact that no value of it can meet.
+
+use crate::facts::form::{self, Form};
+use crate::facts::snapshot::{HYPERVISOR, typed};
+use crate::facts::{Extent, Probe, Subject, needs};
+use crate::formats::policy::Check;
+use crate::input::suggest;
+
+pub(super) fn of_subject(name: &str, is_unchecked: bool) -> Option<String> {
+    match form::of(name) {
+        Some(Form::Word(words) | Form::Program(words, _)) if is_unchecked => Some(format!(
+            "holds whether `{name}` is `{}`; add a check that says which",
+            words.join("` or `")
+        )),
+        Some(_) => None,
+        None => Some(format!(
+            "is no fact of a host; {}",
+            suggest::did_you_mean(form::meant_name(name)?)
+        )),
+    }
+}
+
+pub(super) fn of_value(name: &str, check: &Check, value: &str) -> Option<String> {
+    let is_whole = matches!(&*check.operator, "equals" | "not_equals")
+        || check.takes_patterns() && !value.contains(['*', '#']);
+    match (name, form::of(name)?) {
+        ("os", _) => match typed::known_system(value) {
+            Some(os) if check.finds(value, os) => None,
+            Some(os) => Some(format!("has a name that no host gives its system; write `{os}`")),
+            None if is_whole => Some(
+                "names no system that hostkind knows; write `linux`, `macos`, `windows` or `android`".into(),
+            ),
+            None => None,
+        },
+        (HYPERVISOR, _) if is_whole => match typed::hypervisor(value) {
+            Ok(Some(_)) => None,
+            Ok(None) => Some("never sees that, since the fact is then absent; put it in `none`".into()),
+            Err(_) => Some(
+                "has a name that CPUID does not give; write a signature such as `KVMKVMKVM`, or \
+                 test a `vm` tag".into(),
+            ),
+        },
+        (_, form) if let Some(words) = form.words() => {
+            let slip = || format!("finds its value in none of this fact's: `{}`", words.join("`, `"));
+            (!words.iter().any(|word| check.finds(value, word))).then(slip)
+        }
+        (_, Form::Entries(_)) if check.operator != "has_line" && is_whole => {
+            Some("tests the whole list; use `has_line` for one entry".into())
+        }
+        _ => is_dropped(name, check, value).then(|| {
+            "looks for text that never reaches a policy, since this fact is reduced to what \
+             hostkind's own rules test; `hostkind capture` shows what is left, so test that, a \
+             variable or a file".into()
+        }),
+    }
+}
+
+/// Whether reducing a fact of other processes can take the value out of a text that has it.
+fn is_dropped(name: &str, check: &Check, value: &str) -> bool {
+    let probe = Probe::Named(Subject::System, name);
+    let Some(need) = needs::find(probe).filter(|_| probe.is_of_other_processes()) else {
+        return false;
+    };
+    let (Extent::Mask(patterns) | Extent::Lines(patterns)) = need.extent else { return false };
+    let is_left = |filler| check.finds(value, &need.extent.reduce(&check.example(value, filler)));
+    // A pattern of one piece keeps that piece wherever it is. One of several needs them all.
+    let keeps = |pattern: &&str| {
+        let of_value = pattern.split_once('=').map_or(*pattern, |it| it.1);
+        let is_found = match &*check.operator {
+            "contains" => has_word(pattern, value),
+            _ => check.finds(value, pattern),
+        };
+        is_found && !of_value.trim_matches('*').contains('*')
+    };
+    !is_left("x") && !patterns.to_vec().iter().any(keeps)
+}
+
+/// `code` is in `name=codex`, but whoever looks for it means another program.
+fn has_word(text: &str, word: &str) -> bool {
+    let (text, word) = (text.to_lowercase(), word.to_lowercase());
+    let is_joined = |left: &str, right: &str| {
+        left.ends_with(char::is_alphanumeric) && right.starts_with(char::is_alphanumeric)
+    };
+    text.match_indices(&word).any(|(at, _)| {
+        !is_joined(&text[..at], &word) && !is_joined(&word, &text[at + word.len()..])
+    })
+}
