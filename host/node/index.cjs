@@ -65,3 +65,7 @@ exports.report = (options = {}) => JSON.parse(warned(addon().report(request(opti
 /** @type {Api["capture"]} */
 exports.capture = (options = {}) =>
   JSON.parse(warned(addon().capture(request(options, FOR_CAPTURES))));
+
+/** @type {Api["places"]} */
+exports.places = (options = {}) =>
+  JSON.parse(warned(addon().places(request(options, ["policy", "allowCommands"]))));

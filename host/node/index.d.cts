@@ -50,6 +50,15 @@ export interface Report {
   warnings: { kind: string; probe: string; message: string }[];
 }
 
+/** A bundled machine, to give as the option `place`. */
+export interface Place {
+  name: string;
+  description: string;
+  origin: "captured" | "synthetic";
+  verdict: Verdict;
+  login: Login;
+}
+
 /** Whether this is someone's own computer or a server. */
 export function detectEnvironment(options?: Options): Verdict;
 
@@ -76,3 +85,6 @@ export function report(options?: Options): Report;
 
 /** A snapshot of this machine that is safe to post, unless a warning says otherwise. */
 export function capture(options?: Omit<Options, "env" | "assume">): Snapshot;
+
+/** The bundled places, each with its verdict and its login. */
+export function places(options?: Pick<Options, "policy" | "allowCommands">): Place[];

@@ -11,6 +11,7 @@ export {
   login,
   open,
   openAsync,
+  places,
   report,
   tryOpen,
   tryOpenAsync,

@@ -63,6 +63,11 @@ pub fn report(options: Options) -> Result<Warned<String>> {
 }
 
 #[napi]
+pub fn places(options: Options) -> Result<Warned<String>> {
+    call(options, |request| calls::places(request, &Library))
+}
+
+#[napi]
 pub fn capture(options: Options) -> Result<Warned<String>> {
     call(options, Library::capture)
 }

@@ -46,6 +46,7 @@ __all__ = [
     "detect_environment",
     "login",
     "open",
+    "places",
     "report",
     "try_open",
 ]
@@ -168,3 +169,12 @@ def capture(
     return dict(
         json.loads(_call("capture", "", None, None, place, snapshot, policy, allow_commands))
     )
+
+
+def places(
+    *, policy: types.Policy = "refined", allow_commands: types.Commands = ()
+) -> list[types.Place]:
+    """Returns the bundled places, each with its verdict and its login."""
+    import json
+
+    return list(json.loads(_call("places", "", None, None, None, None, policy, allow_commands)))

@@ -16,6 +16,16 @@ Snapshot = Union[Mapping[str, Any], str, PathLike[str]]
 Commands = Sequence[Sequence[str]]
 
 
+class Place(TypedDict):
+    """A bundled machine, to give as `place`."""
+
+    name: str
+    description: str
+    origin: Literal["captured", "synthetic"]
+    verdict: Verdict
+    login: Login
+
+
 class Signal(TypedDict):
     """How one signal of the policy came out."""
 

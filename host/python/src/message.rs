@@ -35,6 +35,7 @@ fn call(request: &[u8]) -> Found<String> {
         // The reason why the page was not opened, or nothing.
         b"open" => Ok(Library::open(&request, &argument)?.map(Option::unwrap_or_default)),
         b"report" => calls::report(&request, &Library),
+        b"places" => calls::places(&request, &Library),
         b"capture" => Library::capture(&request),
         _ => Err(malformed()),
     }

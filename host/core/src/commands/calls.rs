@@ -30,6 +30,12 @@ pub fn report(request: &Request, host: &impl Host) -> Found<String> {
     Ok(Answer::new(serde_json::to_string(&report).map_err(Error::engine)?, Vec::new()))
 }
 
+/// The bundled places as JSON, each with its verdict and its login.
+pub fn places(request: &Request, host: &impl Host) -> Found<String> {
+    let Answer { value, warnings } = super::places::list(request, host)?;
+    Ok(Answer::new(serde_json::to_string(&value).map_err(Error::engine)?, warnings))
+}
+
 /// The snapshot as JSON.
 pub fn captured(capture: &Capture) -> Found<String> {
     let json = serde_json::to_string(&capture.snapshot).map_err(Error::engine)?;
