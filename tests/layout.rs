@@ -17,11 +17,8 @@ fn sources(path: &str) -> Vec<(PathBuf, String)> {
 #[test]
 fn each_stage_uses_only_those_before_it() {
     let crates: [(&str, &[&str]); 4] = [
-        ("guest/src", &["facts", "rule", "tags", "policy", "answers", "rulebook", "needs"]),
-        (
-            "host/core/src",
-            &["base", "input", "facts", "access", "formats", "compare", "opener", "commands"],
-        ),
+        ("guest/src", &["facts", "rule", "vendors", "situation", "tags", "policy", "answers", "rulebook", "needs"]),
+        ("host/core/src", &["base", "input", "facts", "access", "formats", "compare", "opener", "commands"]),
         ("host/src", &["runtime", "detection", "embed", "plugin"]),
         ("host/cli", &["terminal", "arguments", "compiler", "native", "commands"]),
     ];
@@ -47,7 +44,7 @@ fn each_stage_uses_only_those_before_it() {
 
 #[test]
 fn rows_fit_a_screen() {
-    for (file, text) in [sources("guest/src/tags"), sources("guest/src/answers")].concat() {
+    for (file, text) in [sources("guest/src/vendors"), sources("guest/src/situation")].concat() {
         let wide = text.lines().find(|line| line.len() > 100 && !line.contains("://"));
         assert_eq!(wide, None, "{}", file.display());
     }

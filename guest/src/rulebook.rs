@@ -1,10 +1,11 @@
 //! All the tables together.
 
-use crate::answers::{OTHER_RULES, QUESTIONS};
 use crate::facts::Probes;
 use crate::rule::{Machine, Rule, Rulebook, Scope};
+use crate::situation::Sign;
 use crate::tags::CATEGORIES;
-use crate::tags::terms::BOUNDARIES;
+use crate::vendors::terms::BOUNDARIES;
+use crate::{answers, situation};
 
 pub static RULEBOOK: Rulebook =
     Rulebook { categories: CATEGORIES, variables: &VARIABLES, boundaries: BOUNDARIES };
@@ -20,10 +21,16 @@ pub fn walk(visit: &mut dyn FnMut(&Rule, Scope)) {
         category.rows.iter().for_each(|(_, rule)| rule.walk(category.scope, visit));
         category.unknown_if.iter().for_each(|rule| rule.walk(Scope::Own, visit));
     }
-    let rulings = QUESTIONS.iter().flat_map(|it| it.rulings).map(|ruling| &ruling.2);
-    let others = OTHER_RULES.iter().copied().flatten().map(|row| &row.1);
-    rulings.chain(others).for_each(|rule| rule.walk(Scope::Login, visit));
+    SIGNS
+        .iter()
+        .copied()
+        .flatten()
+        .copied()
+        .flatten()
+        .for_each(|sign| sign.0.walk(Scope::Login, visit));
 }
+
+const SIGNS: [&[&[Sign]]; 2] = [&situation::SIGNS, &[answers::SIGNS]];
 
 /// Listed at compile time, so that a detection can ask for them at once.
 static VARIABLES: [&str; FOUND.count] = *FOUND.names.first_chunk().expect("the count fits");
@@ -45,19 +52,23 @@ const FOUND: Names = {
         }
         category += 1;
     }
-    let mut questions = QUESTIONS.as_slice();
-    while let [question, rest @ ..] = questions {
-        let mut rulings = question.rulings;
-        while let [(_, _, rule), rest @ ..] = rulings {
-            found.add_from(rule);
-            rulings = rest;
-        }
-        questions = rest;
-    }
+    found.add_signs(SIGNS[0]);
+    found.add_signs(SIGNS[1]);
     found
 };
 
 impl Names {
+    const fn add_signs(&mut self, mut lists: &[&[Sign]]) {
+        while let [list, rest @ ..] = lists {
+            let mut signs = *list;
+            while let [sign, rest @ ..] = signs {
+                self.add_from(sign.0);
+                signs = rest;
+            }
+            lists = rest;
+        }
+    }
+
     const fn add_from(&mut self, rule: &Rule) {
         if let Rule::Set(name) | Rule::Flag(name) | Rule::Env(name, _) | Rule::Hidden(name) = *rule
         {

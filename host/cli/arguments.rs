@@ -1,8 +1,12 @@
 //! The command line's grammar and help.
 
+use std::env;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use hostkind::Url;
 use hostkind_core::commands::arguments::{Ask, Options};
 use hostkind_core::commands::ignored::Uses;
 
@@ -10,6 +14,7 @@ const EXAMPLES: &str = "\
 Examples:
   hostkind login                       Print `browser`, `device-code` or `none`
   hostkind open https://example.com    Open a page for the user, or else print its URL
+  BROWSER=hostkind gh auth login       Mend a tool that opens pages where nobody sees them
   hostkind can prompt && read -r name  Branch on one question
   hostkind                             Print `local` or `server`
   hostkind explain                     Show why
@@ -47,7 +52,18 @@ impl Arguments {
             let Self { command, .. } = Self::from_arg_matches(matches)?;
             Ok(Self { command, options: Options::all_of(matches)? })
         };
-        parse(&Self::grammar().get_matches()).unwrap_or_else(|error: clap::Error| error.exit())
+        let matches = Self::grammar().try_get_matches();
+        let is_page = |word: &OsString| word.to_str().is_some_and(|it| it.parse::<Url>().is_ok());
+        let mut words: Vec<_> = env::args_os().collect();
+        let page = matches.as_ref().is_err_and(|it| it.kind() == ErrorKind::InvalidSubcommand);
+        let parsed = match words.iter().position(is_page).filter(|_| page) {
+            Some(at) => {
+                words.splice(at..at, ["open".into(), "--as-browser".into()]);
+                Self::grammar().try_get_matches_from(words)
+            }
+            None => matches,
+        };
+        parsed.and_then(|it| parse(&it)).unwrap_or_else(|error: clap::Error| error.exit())
     }
 }
 
@@ -59,6 +75,9 @@ pub enum Command {
     Open {
         /// An http or https URL
         url: String,
+        /// Also show it on the terminal if it is not opened, and then exit 0, as `hostkind URL` does
+        #[arg(long)]
+        as_browser: bool,
     },
     /// Show the answers and what to do about them, each signal, and the tags
     #[command(visible_alias = "doctor")]

@@ -1,123 +1,93 @@
-//! Which way of signing in will work: five questions, each a table of rulings over tags and facts.
+//! Which way of signing in will work: five questions, read from the situation and then corrected
+//! as the user says.
 
 mod advice;
-mod browser;
-mod callback;
-mod people;
-mod terms;
-mod window;
+mod opener;
+mod table;
 
-pub use advice::advice;
-pub use browser::{Opener, opener};
+pub use advice::{SIGNS, advice};
+pub use opener::{Opener, opener};
+pub use table::Topic;
 
 use crate::policy::Verdict;
-use crate::rule::{Machine, Rule, Scope};
+use crate::rule::Machine;
+use crate::situation::Truth::{No, Yes};
+use crate::situation::{Known, Situation, Truth};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Truth {
-    Yes,
-    No,
-    Unknown,
-}
-
-/// An answer, the reason for it, and when it is given.
-pub type Row = (Truth, &'static str, Rule);
-
+/// See `corrections` in the WIT.
 #[derive(Default)]
 pub struct Corrections {
     pub forced: Option<Verdict>,
     pub assumed: Vec<(String, bool)>,
 }
 
-pub struct Topic {
-    pub name: &'static str,
-    /// Whether a verdict that the user forces decides it.
-    follows_override: bool,
-    /// The first that holds is the answer. Their scope is the login.
-    pub rulings: &'static [Row],
-    /// When none holds.
-    otherwise: (Truth, &'static str),
-}
-
-pub const QUESTIONS: [&Topic; 5] =
-    [&browser::BROWSER, &callback::CALLBACK, &window::WINDOW, &people::PROMPT, &people::ATTENDED];
-
-/// The rules that are in no question's table.
-pub const OTHER_RULES: [&[(&str, Rule)]; 2] = [browser::WAYS, advice::REMEDIES];
-
+/// The answer to one question.
 pub struct Ruling {
     pub question: &'static str,
     pub value: Truth,
     pub evidence: String,
 }
 
-impl Truth {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Yes => "yes",
-            Self::No => "no",
-            Self::Unknown => "unknown",
-        }
+impl Topic {
+    const ALL: [(Self, &str); 5] = [
+        (Self::Browser, "browser"),
+        (Self::Callback, "callback"),
+        (Self::Window, "window"),
+        (Self::Prompt, "prompt"),
+        (Self::Attended, "attended"),
+    ];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|it| it.1 == name).map(|it| it.0)
+    }
+
+    fn name(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
+
+    pub fn answer(self, machine: &Machine, corrections: &Corrections) -> Ruling {
+        self.rule(&Situation::new(machine), corrections)
+    }
+
+    fn rule(self, situation: &Situation, corrections: &Corrections) -> Ruling {
+        let Known { value, why } = corrections.of(self).unwrap_or_else(|| self.read(situation));
+        Ruling { question: self.name(), value, evidence: why }
     }
 }
 
-impl Topic {
-    pub fn named(name: &str) -> Option<&'static Self> {
-        QUESTIONS.into_iter().find(|question| question.name == name)
-    }
-
-    pub fn answer(&self, machine: &Machine, forced: &Corrections) -> Ruling {
-        let ruled = |(value, reason, rule): &'static Row| {
-            let clues = machine.evidence(rule, Scope::Login)?;
-            Some((
-                *value,
-                if clues.is_empty() { (*reason).into() } else { [reason, ": ", &clues].concat() },
-            ))
-        };
-        let (value, evidence) = match forced.forced.filter(|_| self.follows_override) {
-            _ if let Some(it) = forced.assumed.iter().rfind(|it| it.0 == self.name) => {
-                (if it.1 { Truth::Yes } else { Truth::No }, "assumed, at the user's word".into())
+impl Corrections {
+    fn of(&self, topic: Topic) -> Option<Known<Truth>> {
+        let follows_verdict = !matches!(topic, Topic::Prompt | Topic::Attended);
+        let assumed = self.assumed.iter().rfind(|it| it.0 == topic.name());
+        Some(match (assumed, self.forced.filter(|_| follows_verdict)) {
+            (Some((_, holds)), _) => {
+                Known::new(if *holds { Yes } else { No }, "assumed, at the user's word")
             }
-            Some(Verdict::Local) => (Truth::Yes, "the verdict was set to local".into()),
-            Some(Verdict::Server) => (Truth::No, "the verdict was set to server".into()),
-            None => {
-                let (value, reason) = self.otherwise;
-                self.rulings.iter().find_map(ruled).unwrap_or_else(|| (value, reason.into()))
-            }
-        };
-        Ruling { question: self.name, value, evidence }
-    }
-
-    /// Tries no ruling after the last that could give this answer.
-    fn is(&self, wanted: Truth, machine: &Machine, forced: &Corrections) -> bool {
-        if forced.forced.is_some() || !forced.assumed.is_empty() || self.otherwise.0 == wanted {
-            return self.answer(machine, forced).value == wanted;
-        }
-        let end = self.rulings.iter().rposition(|it| it.0 == wanted).map_or(0, |last| last + 1);
-        let first = self.rulings[..end].iter().find(|it| machine.holds(&it.2, Scope::Login));
-        first.is_some_and(|ruling| ruling.0 == wanted)
+            (None, Some(Verdict::Local)) => Known::new(Yes, "the verdict was set to local"),
+            (None, Some(Verdict::Server)) => Known::new(No, "the verdict was set to server"),
+            (None, None) => return None,
+        })
     }
 }
 
 /// Every answer, and the login.
-pub fn all(machine: &Machine, forced: &Corrections) -> (Vec<Ruling>, &'static str) {
-    let answers: Vec<_> = QUESTIONS.iter().map(|it| it.answer(machine, forced)).collect();
-    let is = |question: &Topic, value| {
-        answers.iter().any(|it| it.question == question.name && it.value == value)
-    };
-    let login = login_from(&is);
+pub fn all(machine: &Machine, corrections: &Corrections) -> (Vec<Ruling>, &'static str) {
+    let situation = Situation::new(machine);
+    let answers: Vec<_> = Topic::ALL.iter().map(|it| it.0.rule(&situation, corrections)).collect();
+    let login = login_from(|topic| answers[topic as usize].value);
     (answers, login)
 }
 
 /// The login alone, from as few answers as it takes.
-pub fn login(machine: &Machine, forced: &Corrections) -> &'static str {
-    login_from(&|question, value| question.is(value, machine, forced))
+pub fn login(machine: &Machine, corrections: &Corrections) -> &'static str {
+    let situation = Situation::new(machine);
+    login_from(|topic| topic.rule(&situation, corrections).value)
 }
 
-fn login_from(is: &dyn Fn(&Topic, Truth) -> bool) -> &'static str {
-    if is(&people::ATTENDED, Truth::No) {
+fn login_from(answer: impl Fn(Topic) -> Truth) -> &'static str {
+    if answer(Topic::Attended) == No {
         "none"
-    } else if is(&browser::BROWSER, Truth::Yes) && is(&callback::CALLBACK, Truth::Yes) {
+    } else if answer(Topic::Browser) == Yes && answer(Topic::Callback) == Yes {
         "browser"
     } else {
         "device-code"
@@ -132,11 +102,7 @@ mod tests {
     #[test]
     fn only_two_sure_answers_make_the_login_a_browser() {
         let login = |attended, browser, callback| {
-            login_from(&|question, value| match question.name {
-                "attended" => value == attended,
-                "browser" => value == browser,
-                _ => value == callback,
-            })
+            login_from(|topic| [browser, callback, No, No, attended][topic as usize])
         };
         assert_eq!([login(Yes, Yes, Yes), login(Unknown, Yes, Yes)], ["browser"; 2]);
         assert_eq!([login(Yes, Unknown, Yes), login(Yes, Yes, Unknown)], ["device-code"; 2]);

@@ -1,10 +1,11 @@
 //! Between the WIT's types and the guest's own.
 
-use crate::answers::{Corrections, Ruling, Truth};
+use crate::answers::{Corrections, Opener, Ruling};
 use crate::facts::Failure;
 use crate::needs::{Extent, Need};
 use crate::policy::{self, Condition, Operator, Policy, Scored, Signal, Verdict};
-use crate::rule::Tag;
+use crate::rule::{Origin, Tag};
+use crate::situation::Truth;
 
 use super::{guidance, probes, sign_in, wit};
 
@@ -97,7 +98,7 @@ impl From<Scored<'_>> for wit::Finding {
 }
 
 impl From<Tag> for wit::Tag {
-    fn from(Tag { name, evidence }: Tag) -> Self {
+    fn from(Tag { name, evidence, .. }: Tag) -> Self {
         Self { name, evidence }
     }
 }
@@ -149,5 +150,16 @@ impl From<Ruling> for sign_in::Answer {
 impl From<guidance::Corrections> for Corrections {
     fn from(guidance::Corrections { forced, assumed }: guidance::Corrections) -> Self {
         Self { forced: forced.map(Into::into), assumed }
+    }
+}
+
+impl From<Opener> for guidance::Opener {
+    fn from(Opener { ways, variables, avoid }: Opener) -> Self {
+        let variables = variables.into_iter().map(|(name, origin)| match origin {
+            Origin::Own => (name.into(), guidance::Origin::ThisProcess),
+            Origin::Nowhere => (name.into(), guidance::Origin::Nowhere),
+            Origin::Listed(process) => (name.into(), guidance::Origin::Listed(process)),
+        });
+        Self { ways: each(ways), variables: variables.collect(), avoid: each(avoid) }
     }
 }

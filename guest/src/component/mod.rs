@@ -3,8 +3,9 @@
 mod convert;
 
 use crate::facts::{Failure, Probes};
-use crate::rule::Machine;
+use crate::rule::{Machine, Scope};
 use crate::rulebook::machine;
+use crate::vendors::terms::ATTACHED_CLIENT;
 use crate::{answers, needs, policy, tags};
 use exports::hostkind::detect::{answers as sign_in, detection as wit, guidance};
 use hostkind::detect::probes;
@@ -73,16 +74,7 @@ impl guidance::Guest for Detector {
     }
 
     fn choose_opener(corrections: guidance::Corrections) -> Result<guidance::Opener, String> {
-        let it = answers::opener(&machine(&Imports), &corrections.into())
-            .ok_or("a page would not reach the user")?;
-        let client = it.through_client.then(|| {
-            ("DISPLAY".into(), guidance::Origin::Listed(("multiplexer.clients".into(), 0)))
-        });
-        Ok(guidance::Opener {
-            ways: convert::each(it.ways),
-            variables: client.into_iter().collect(),
-            avoid: convert::each(it.avoid),
-        })
+        answers::opener(&machine(&Imports), &corrections.into()).map(Into::into)
     }
 }
 
@@ -109,12 +101,13 @@ impl sign_in::Guest for Detector {
     }
 
     fn choose_opener(forced: Option<wit::Verdict>) -> Option<sign_in::Opener> {
-        let answers::Opener { ways, through_client, avoid } =
-            answers::opener(&machine(&Imports), &only(forced).into())?;
+        let machine = machine(&Imports);
+        let guidance::Opener { ways, avoid, .. } =
+            answers::opener(&machine, &only(forced).into()).ok()?.into();
         Some(sign_in::Opener {
-            ways: convert::each(ways),
-            through_client,
-            avoid: convert::each(avoid),
+            ways,
+            through_client: machine.holds(&ATTACHED_CLIENT, Scope::Login),
+            avoid,
         })
     }
 }

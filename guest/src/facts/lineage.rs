@@ -9,6 +9,8 @@ pub const CLIENTS: &str = "multiplexer.clients";
 
 /// Starts the lineage of one client.
 pub const CLIENT: &str = "client";
+/// Numbers the process whose variables follow, so that the opener can be told to take them.
+pub const NUMBER: &str = "process=#";
 /// Each says how many clients there are.
 pub const ATTACHED: &[&str] = &["attached=none", "attached=one", "attached=several"];
 
@@ -24,7 +26,8 @@ pub struct Boundaries {
 pub struct Lineage {
     /// Those about the processes themselves, such as `name=sshd`.
     pub processes: Vec<String>,
-    variables: Vec<(String, String)>,
+    /// Each with the number of its process.
+    variables: Vec<(String, String, u32)>,
     pub ends_at_multiplexer: bool,
 }
 
@@ -41,27 +44,38 @@ impl Lineage {
     }
 
     fn read<'t>(entries: impl Iterator<Item = &'t str>, boundaries: &Boundaries) -> Self {
-        let mut lineage = Self::default();
+        let (mut lineage, mut process) = (Self::default(), 0);
         for entry in entries {
             let is = |patterns: &[&str]| patterns.iter().any(|it| pattern::matches(it, entry));
             match entry.split_once('=') {
-                Some(("name" | "user" | "screen", _)) => {
+                Some(("process", number)) => process = number.parse().unwrap_or(0),
+                Some((
+                    "name" | "user" | "screen" | "holds" | "keeps" | "service" | "bundle",
+                    _,
+                )) => {
                     lineage.processes.push(entry.to_owned());
                     lineage.ends_at_multiplexer = is(boundaries.multiplexers);
                     if lineage.ends_at_multiplexer || boundaries.logins.iter().copied().any(is) {
                         break;
                     }
                 }
-                Some((key, value)) => lineage.variables.push((key.to_owned(), value.to_owned())),
+                Some((key, value)) => {
+                    lineage.variables.push((key.to_owned(), value.to_owned(), process))
+                }
                 None => {}
             }
         }
         lineage
     }
 
-    /// A variable's values, nearest first.
-    pub fn values(&self, key: &str) -> impl DoubleEndedIterator<Item = &str> {
-        self.variables.iter().filter(move |it| it.0 == key).map(|it| it.1.as_str())
+    /// A variable's values, nearest first, each with the number of its process.
+    pub fn values(&self, key: &str) -> impl DoubleEndedIterator<Item = (&str, u32)> {
+        self.variables.iter().filter(move |it| it.0 == key).map(|it| (it.1.as_str(), it.2))
+    }
+
+    /// Its variables' names, and its entries about processes.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.variables.iter().map(|it| &it.0).chain(&self.processes).map(String::as_str)
     }
 }
 
@@ -69,16 +83,19 @@ impl Clients {
     pub fn read(text: &str, boundaries: &Boundaries) -> Option<Self> {
         let entries: Vec<_> = pattern::matching_lines("*", text).collect();
         let attached = ATTACHED.iter().find(|state| entries.contains(state))?;
-        let mut lineage = Lineage::default();
-        for client in entries.split(|entry| *entry == CLIENT).skip(1) {
+        let (mut lineage, mut is_placed) = (Lineage::default(), *attached == ATTACHED[0]);
+        let mut clients = entries.split(|entry| *entry == CLIENT).skip(1).peekable();
+        is_placed |= clients.peek().is_none();
+        for client in clients {
             let client = Lineage::read(client.iter().copied(), boundaries);
             // It runs in a further multiplexer, whose clients the host lists too.
             if !client.ends_at_multiplexer {
+                is_placed = true;
                 lineage.processes.extend(client.processes);
                 lineage.variables.extend(client.variables);
             }
         }
-        Some(Self { attached, lineage })
+        is_placed.then_some(Self { attached, lineage })
     }
 }
 
@@ -94,7 +111,7 @@ mod tests {
         let text = "name=sh\nA=1\nname=sshd-setup\nA=2\nname=sshd\nA=3\nname=cron\n";
         let lineage = Lineage::of_ancestors(text, &BOUNDARIES);
         assert_eq!(lineage.processes, ["name=sh", "name=sshd-setup", "name=sshd"]);
-        assert_eq!(lineage.values("A").collect::<Vec<_>>(), ["1", "2"]);
+        assert_eq!(lineage.values("A").map(|it| it.0).collect::<Vec<_>>(), ["1", "2"]);
         assert!(!lineage.ends_at_multiplexer);
     }
 
@@ -102,7 +119,7 @@ mod tests {
     fn a_client_inside_another_multiplexer_gives_way_to_that_ones_clients() {
         let text = "attached=one\nclient\nA=stale\nname=screen\nclient\nA=fresh\nname=sshd\n";
         let clients = Clients::read(text, &BOUNDARIES).unwrap();
-        assert_eq!(clients.lineage.values("A").collect::<Vec<_>>(), ["fresh"]);
+        assert_eq!(clients.lineage.values("A").map(|it| it.0).collect::<Vec<_>>(), ["fresh"]);
         assert!(Clients::read("*", &BOUNDARIES).is_none());
     }
 }

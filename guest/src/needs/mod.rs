@@ -1,6 +1,6 @@
 //! Every fact that the tables and the bundled policies may ask for, derived from them.
 
-use crate::facts::lineage::{ANCESTORS, ATTACHED, CLIENT, CLIENTS};
+use crate::facts::lineage::{ANCESTORS, ATTACHED, CLIENT, CLIENTS, NUMBER};
 use crate::policy::{BUNDLED, Condition, Operator, bundled};
 use crate::rule::{MOUNTS, OFF, OWN_MOUNTS, Rule, Scope};
 use crate::rulebook::{self, RULEBOOK};
@@ -40,6 +40,7 @@ pub fn needs() -> Vec<Need> {
         needs.add_entries(Scope::Login, "", patterns);
     }
     needs.add("system", CLIENTS, Extent::Lines, &[ATTACHED, &[CLIENT]].concat());
+    needs.add_entries(Scope::Login, "", &[NUMBER]);
     for policy in BUNDLED.into_iter().filter_map(bundled) {
         for condition in policy.signals.iter().flat_map(|signal| signal.conditions()) {
             needs.add_condition(condition);
@@ -83,7 +84,9 @@ impl Needs {
                 self.add("system", name, Extent::Whole, &[])
             }
             Rule::System(name, patterns) => self.add("system", name, Extent::Mask, patterns),
-            Rule::AncestorsKnown | Rule::Multiplexer(_) | Rule::Tagged(_) => {}
+            Rule::Entry(name, patterns) => self.add("system", name, Extent::Lines, patterns),
+            Rule::AncestorsKnown | Rule::Multiplexer(_) | Rule::Tagged(_) | Rule::OfKind(_) => {}
+            Rule::Of(..) | Rule::Judged(..) => {}
             Rule::All(_) | Rule::Any(_) | Rule::Not(_) | Rule::In(..) | Rule::Named(..) => {}
         }
     }

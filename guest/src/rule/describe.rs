@@ -2,11 +2,10 @@
 
 use super::{Rule, Scope};
 
-/// A simple rule that held.
-pub(super) struct Clue {
-    pub(super) rule: &'static Rule,
-    pub(super) pattern: &'static str,
-    pub(super) holder: Holder,
+pub(super) enum Clue {
+    /// A simple rule that held, with the pattern that matched.
+    Matched(&'static Rule, &'static str, Holder),
+    Said(String),
 }
 
 /// The process that a fact is about.
@@ -18,13 +17,16 @@ pub(super) enum Holder {
 }
 
 pub(super) fn evidence(clues: &[Clue]) -> String {
-    let words = |clue: &Clue| {
-        let place = match (clue.holder, clue.rule) {
-            (Holder::Client, _) => " for an attached client",
-            (Holder::This, _) | (_, Rule::Process(_)) => "",
-            (Holder::Ancestor, _) => " in an ancestor",
-        };
-        simple(clue.rule, &[clue.pattern]) + place
+    let words = |clue: &Clue| match *clue {
+        Clue::Said(ref words) => words.clone(),
+        Clue::Matched(rule, pattern, holder) => {
+            let place = match (holder, rule) {
+                (Holder::Client, _) => " for an attached client",
+                (Holder::This, _) | (_, Rule::Process(_)) => "",
+                (Holder::Ancestor, _) => " in an ancestor",
+            };
+            simple(rule, &[pattern]) + place
+        }
     };
     clues.iter().map(words).collect::<Vec<_>>().join(" and ")
 }
@@ -37,6 +39,8 @@ pub fn in_words(rule: &Rule) -> String {
         Rule::Any(rules) => joined(rules, ", or "),
         Rule::Not(rule) => ["not ", &nested(rule)].concat(),
         Rule::Named(name, _) => name.to_owned(),
+        Rule::Of(_, rule) | Rule::Judged(rule, _) => in_words(rule),
+        Rule::OfKind(kind) => ["a ", kind.category(), " tag of its kind"].concat(),
         Rule::In(scope, rule) => {
             let place = match scope {
                 Scope::Own => " in this process",
@@ -56,6 +60,7 @@ pub fn in_words(rule: &Rule) -> String {
         | Rule::Mount(patterns)
         | Rule::Linked(_, patterns)
         | Rule::System(_, patterns)
+        | Rule::Entry(_, patterns)
         | Rule::Display(_, patterns)
         | Rule::Process(patterns)
         | Rule::Multiplexer(patterns)
@@ -65,6 +70,7 @@ pub fn in_words(rule: &Rule) -> String {
 
 fn nested(rule: &Rule) -> String {
     match rule {
+        Rule::Of(_, rule) => nested(rule),
         Rule::All(_) | Rule::Any(_) => ["(", &in_words(rule), ")"].concat(),
         _ => in_words(rule),
     }
@@ -82,7 +88,7 @@ fn simple(rule: &Rule, patterns: &[&str]) -> String {
         | Rule::System(name, _)
         | Rule::Display(name, _) => quoted(name, " is"),
         Rule::Firmware(field, _) => quoted(field.fact, " is"),
-        Rule::Line(path, _) => quoted(path, " has"),
+        Rule::Line(path, _) | Rule::Entry(path, _) => quoted(path, " has"),
         Rule::Linked(link, _) => quoted(link.routes[0].to, " has"),
         Rule::Mount(_) => quoted("a mount", " is"),
         Rule::Process(_) => quoted("an ancestor", " has"),

@@ -1,11 +1,13 @@
 //! A machine as rules see it. Each fact and each category of tags is found when it is first wanted.
 
+use std::any::Any;
 use std::cell::OnceCell;
 
 use hostkind_pattern as pattern;
 
+use super::describe::Holder;
 use super::matching::Trial;
-use super::{CLIENTS_UNKNOWN, Category, MOUNTS, NO_TAG, OWN_MOUNTS, Rule, Scope};
+use super::{CLIENTS_UNKNOWN, Category, MOUNTS, NO_TAG, Names, OWN_MOUNTS, Rule, Scope};
 use crate::facts::lineage::{ANCESTORS, ATTACHED, Boundaries, CLIENTS, Clients, Lineage};
 use crate::facts::{Facts, Failure, Kind, Probes};
 
@@ -22,7 +24,20 @@ pub struct Tag {
     /// `category:name`.
     pub name: String,
     pub evidence: String,
+    /// Those of the rows that gave it.
+    pub kinds: Vec<super::Kind>,
 }
+
+/// Whose value of a variable it is. See `origin` in the WIT.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Own,
+    Nowhere,
+    Listed(u32),
+}
+
+/// A variable's value, and whose it is.
+type Value<'v> = (&'v str, Holder, Origin);
 
 pub struct Machine<'a> {
     pub facts: Facts<'a>,
@@ -34,6 +49,8 @@ pub struct Machine<'a> {
     /// Sifted once, since a container host's list runs to megabytes.
     own_mounts: OnceCell<Vec<String>>,
     has_firmware_facts: OnceCell<bool>,
+    /// What a later stage has worked out.
+    remembered: OnceCell<Box<dyn Any>>,
     /// For each category, sorted.
     tags: Vec<OnceCell<Vec<Tag>>>,
 }
@@ -73,6 +90,7 @@ impl<'a> Machine<'a> {
             clients,
             own_mounts,
             has_firmware_facts,
+            remembered: OnceCell::new(),
             tags,
         }
     }
@@ -107,6 +125,79 @@ impl<'a> Machine<'a> {
         Trial::new(self, "", &[]).evidence(rule, scope)
     }
 
+    /// Works something out once for this machine. It keeps one value, of one type.
+    pub fn remember<T: 'static>(&self, work: impl FnOnce() -> T) -> &T {
+        self.remembered.get_or_init(|| Box::new(work())).downcast_ref().expect("one type")
+    }
+
+    /// A variable that is not empty. One that is set and empty hides an ancestor's.
+    pub fn variable(&self, name: &str, scope: Scope) -> Option<(&str, Origin)> {
+        self.set_variable(name, scope).map(|(value, _, origin)| (value, origin))
+    }
+
+    /// Every value of a variable in the login, nearest first.
+    pub fn values(&self, name: &str) -> Vec<(&str, Origin)> {
+        let clients = self.stand_in(Scope::Login);
+        let own = self.variable(name, Scope::Own).filter(|_| clients.is_none());
+        let listed = clients.or(self.ancestors()).into_iter().flat_map(|it| it.values(name));
+        own.into_iter()
+            .chain(listed.map(|(value, process)| (value, Origin::Listed(process))))
+            .collect()
+    }
+
+    /// What the host says of the server that a scope's variable names.
+    pub fn description(&self, fact: &'static str, scope: Scope) -> Option<String> {
+        let own = self.facts.constant(Kind::System, fact);
+        Some(self.value(fact, own.as_ref().ok().map(|it| it.trim()), scope)?.0.to_owned())
+    }
+
+    /// The entries of a system fact that is a list, if it has any.
+    pub fn entries(&self, fact: &'static str) -> Option<Vec<String>> {
+        let text = self.facts.constant(Kind::System, fact).ok()?;
+        Some(pattern::matching_lines("*", &text).map(String::from).collect::<Vec<_>>())
+            .filter(|it| !it.is_empty())
+    }
+
+    pub(super) fn set_variable(&self, name: &str, scope: Scope) -> Option<Value<'_>> {
+        let own = self.own_variable(name).and_then(|answer| answer.as_deref().ok());
+        let (value, holder, origin) = self.value(name, own, scope).filter(|it| !it.0.is_empty())?;
+        // Another process's value is one entry of a text, which is trimmed and masked as a whole.
+        Some((if holder == Holder::This { value.trim() } else { value }, holder, origin))
+    }
+
+    pub(super) fn value<'v>(
+        &'v self,
+        key: &str,
+        own: Option<&'v str>,
+        scope: Scope,
+    ) -> Option<Value<'v>> {
+        let own = own.map(|value| (value, Holder::This, Origin::Own));
+        let listed = |lineage: &'v Lineage, holder| {
+            let mut values = lineage.values(key);
+            let (value, process) =
+                if scope == Scope::LoginStart { values.next_back() } else { values.next() }?;
+            Some((value, holder, Origin::Listed(process)))
+        };
+        let inherited = || listed(self.ancestors()?, Holder::Ancestor);
+        match (self.stand_in(scope), scope) {
+            (Some(clients), _) => listed(clients, Holder::Client),
+            (None, Scope::Own) => own,
+            (None, Scope::LoginStart) => inherited().or(own),
+            (None, _) => own.or_else(inherited),
+        }
+    }
+
+    /// The names of the variables and the processes in a scope.
+    fn present(&self, scope: Scope) -> Names {
+        let ancestors = (scope != Scope::Own).then(|| self.ancestors()).flatten();
+        let listed = ancestors.into_iter().chain(self.stand_in(scope)).flat_map(Lineage::names);
+        listed.chain(self.own_variables().iter().map(|it| it.0)).fold(Names::default(), Names::with)
+    }
+
+    pub(super) fn tags_in(&self, category: &str) -> &[Tag] {
+        self.category_of(category).map_or(&[], |index| self.tags_of(index))
+    }
+
     fn category_of(&self, tag: &str) -> Option<usize> {
         self.book.categories.iter().position(|category| is_under(tag, category.name))
     }
@@ -114,7 +205,13 @@ impl<'a> Machine<'a> {
     fn tags_of(&self, index: usize) -> &[Tag] {
         self.tags[index].get_or_init(|| {
             let (category, mut tags) = (&self.book.categories[index], Vec::new());
-            for (name, rule) in category.rows {
+            let present = OnceCell::new();
+            for ((name, rule), needed) in category.rows.iter().zip(category.index) {
+                if needed.as_ref().is_some_and(|it| {
+                    !it.meets(present.get_or_init(|| self.present(category.scope)))
+                }) {
+                    continue;
+                }
                 let trial = Trial::new(self, category.name, &tags);
                 let Some(evidence) = trial.evidence(rule, category.scope) else { continue };
                 if *name == NO_TAG {
@@ -122,7 +219,11 @@ impl<'a> Machine<'a> {
                 }
                 // The first row to give a tag keeps its evidence.
                 let name = [category.name, ":", name].concat();
-                let _ = Tag { name, evidence }.insert_into(&mut tags);
+                let kinds = if let Rule::Of(kind, _) = rule { vec![*kind] } else { Vec::new() };
+                if let Err((first, later)) = (Tag { name, evidence, kinds }).insert_into(&mut tags)
+                {
+                    first.kinds.extend(later.kinds);
+                }
                 if category.exclusive {
                     break;
                 }
@@ -131,18 +232,15 @@ impl<'a> Machine<'a> {
         })
     }
 
-    /// True only if it is sure.
-    pub(super) fn nobody_has(&self, name: &str, scope: Scope) -> bool {
-        self.own_variable(name).is_none() && (scope == Scope::Own || self.ancestors().is_none())
-    }
-
-    #[inline(always)]
-    pub(super) fn own_variable(&self, name: &str) -> Option<&Result<String, Failure>> {
-        let ask = || {
+    fn own_variables(&self) -> &[(&'static str, Result<String, Failure>)] {
+        self.variables.get_or_init(|| {
             let answers = self.facts.probes.variables(self.book.variables).into_iter();
             answers.map(|(index, answer)| (self.book.variables[index], answer)).collect()
-        };
-        self.variables.get_or_init(ask).iter().find(|it| it.0 == name).map(|it| &it.1)
+        })
+    }
+
+    pub(super) fn own_variable(&self, name: &str) -> Option<&Result<String, Failure>> {
+        self.own_variables().iter().find(|it| it.0 == name).map(|it| &it.1)
     }
 
     pub(super) fn ancestors(&self) -> Option<&Lineage> {

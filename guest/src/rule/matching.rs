@@ -29,24 +29,23 @@ impl<'m> Trial<'m> {
         self.holds(rule, scope).then(|| describe::evidence(&self.clues))
     }
 
-    /// Most rules ask for a variable that nobody has, and that answer is worth no call.
-    #[inline(always)]
     pub(super) fn holds(&mut self, rule: &'static Rule, scope: Scope) -> bool {
-        let unset = matches!(*rule, Rule::Set(name) | Rule::Flag(name) | Rule::Env(name, _) if self.machine.nobody_has(name, scope));
-        !unset && self.evaluate(rule, scope)
-    }
-
-    fn evaluate(&mut self, rule: &'static Rule, scope: Scope) -> bool {
         let earlier = self.clues.len();
         let holds = match *rule {
             Rule::All(rules) => rules.iter().all(|rule| self.holds(rule, scope)),
             Rule::Any(rules) => rules.iter().any(|rule| self.holds(rule, scope)),
             Rule::Not(rule) => !self.holds(rule, scope),
             Rule::In(scope, rule) => self.holds(rule, scope),
-            Rule::Named(_, rule) => self.holds(rule, scope),
+            Rule::Named(_, rule) | Rule::Of(_, rule) => self.holds(rule, scope),
+            Rule::Judged(_, judge) => {
+                judge(self.machine).map(|it| self.clues.push(Clue::Said(it))).is_some()
+            }
+            Rule::OfKind(kind) => {
+                self.of_kind(kind).map(|it| self.clues.push(Clue::Said(it))).is_some()
+            }
             _ => {
                 let Some((pattern, holder)) = self.scoped(rule, scope) else { return false };
-                self.clues.push(Clue { rule, pattern, holder });
+                self.clues.push(Clue::Matched(rule, pattern, holder));
                 true
             }
         };
@@ -66,8 +65,8 @@ impl<'m> Trial<'m> {
             Rule::Env(name, patterns) => self.variable(name, scope, |it| first_match(patterns, it)),
             Rule::Display(name, patterns) => {
                 let own = self.machine.facts.constant(Kind::System, name);
-                let (text, holder) =
-                    self.value(name, own.as_ref().ok().map(|it| it.trim()), scope)?;
+                let (text, holder, _) =
+                    self.machine.value(name, own.as_ref().ok().map(|it| it.trim()), scope)?;
                 Some((first_match(patterns, text)?, holder))
             }
             Rule::Process(patterns) => {
@@ -95,6 +94,7 @@ impl<'m> Trial<'m> {
             }
             Rule::Linked(link, patterns) => self.follow(link, patterns),
             Rule::System(name, patterns) => first_match(patterns, self.system(name)?.trim()),
+            Rule::Entry(name, patterns) => first_in_lines(patterns, &self.system(name)?),
             Rule::AncestorsKnown => machine.ancestors().map(|_| ""),
             Rule::Multiplexer(states) => first_match(states, machine.attached()?),
             Rule::Tagged(names) => names.iter().copied().find(|name| self.is_tagged(name)),
@@ -109,32 +109,17 @@ impl<'m> Trial<'m> {
         scope: Scope,
         test: impl Fn(&str) -> Option<&'static str>,
     ) -> Match {
-        let own = self.machine.own_variable(name).and_then(|answer| answer.as_deref().ok());
-        let (value, holder) = self.value(name, own, scope).filter(|it| !it.0.is_empty())?;
-        // Another process's value is one entry of a text, which is trimmed and masked as a whole.
-        Some((test(if holder == Holder::This { value.trim() } else { value })?, holder))
+        let (value, holder, _) = self.machine.set_variable(name, scope)?;
+        Some((test(value)?, holder))
     }
 
-    fn value<'v>(
-        &'v self,
-        key: &str,
-        own: Option<&'v str>,
-        scope: Scope,
-    ) -> Option<(&'v str, Holder)> {
-        let own = own.map(|value| (value, Holder::This));
-        if let Some(clients) = self.machine.stand_in(scope) {
-            let mut values = clients.values(key);
-            let value = if scope == Scope::LoginStart { values.next_back() } else { values.next() };
-            return Some((value?, Holder::Client));
-        }
-        let inherited = || self.machine.ancestors().map(|ancestors| ancestors.values(key));
-        match scope {
-            Scope::Own => own,
-            Scope::LoginStart => {
-                inherited().and_then(|mut it| Some((it.next_back()?, Holder::Ancestor))).or(own)
-            }
-            _ => own.or_else(|| Some((inherited()?.next()?, Holder::Ancestor))),
-        }
+    fn of_kind(&self, kind: super::Kind) -> Option<String> {
+        let tags = if kind.category() == self.category {
+            self.given
+        } else {
+            self.machine.tags_in(kind.category())
+        };
+        Some(["tagged ", &tags.iter().find(|tag| tag.kinds.contains(&kind))?.name].concat())
     }
 
     fn is_tagged(&self, wanted: &str) -> bool {

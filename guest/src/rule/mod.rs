@@ -1,14 +1,16 @@
-//! The language that the tables of tags and answers are written in.
+//! The language that the vendors' tables and the situation's signs are written in.
 //!
 //! Rules are plain data, so matching, evidence, the docs and the needs all follow from them.
 //! Patterns are those of the WIT: any letter case, `*` for any run, `#` for digits.
 
 mod describe;
+mod index;
 mod machine;
 mod matching;
 
 pub use describe::in_words;
-pub use machine::{Machine, Rulebook, Tag};
+pub use index::{Names, index};
+pub use machine::{Machine, Origin, Rulebook, Tag};
 
 pub type Patterns = &'static [&'static str];
 
@@ -35,6 +37,8 @@ pub enum Rule {
     Linked(&'static Link, Patterns),
     /// A system fact that matches a pattern.
     System(&'static str, Patterns),
+    /// A system fact that is a list, with an entry that matches a pattern.
+    Entry(&'static str, Patterns),
     /// Like `System`, for the display that the scope's variables name.
     Display(&'static str, Patterns),
     /// A process in the scope with an entry that matches, such as `name=sshd`.
@@ -45,6 +49,12 @@ pub enum Rule {
     Multiplexer(Patterns),
     /// A tag or category that an earlier row gave. A test fails if a later row could give it.
     Tagged(Patterns),
+    /// A row of this kind gave a tag.
+    OfKind(Kind),
+    /// A row's whole rule, with its kind.
+    Of(Kind, &'static Rule),
+    /// What the situation has found, with the rule that describes it.
+    Judged(&'static Rule, fn(&Machine) -> Option<String>),
     All(&'static [Rule]),
     Any(&'static [Rule]),
     Not(&'static Rule),
@@ -52,6 +62,32 @@ pub enum Rule {
     In(Scope, &'static Rule),
     /// A rule that the docs call by a short name.
     Named(&'static str, &'static Rule),
+}
+
+/// What a row says about the people there, whoever its vendor is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A container that is made to share the desktop of whoever starts it.
+    OnADesk,
+    /// A remote login in which the user types into a terminal or an editor.
+    Terminal,
+    /// A remote login in which the user sees this machine's desktop.
+    Desktop,
+    /// A cloud that runs an application's code, and offers no shell beside it.
+    Platform,
+    /// A cloud's machine for an agent, with any screen there being the agent's.
+    AgentSandbox,
+}
+
+impl Kind {
+    /// The category whose rows have it.
+    pub fn category(self) -> &'static str {
+        match self {
+            Self::OnADesk => "container",
+            Self::Terminal | Self::Desktop => "remote",
+            Self::Platform | Self::AgentSandbox => "cloud",
+        }
+    }
 }
 
 /// Whose variables, displays and processes a rule looks at.
@@ -115,6 +151,8 @@ pub struct Category {
     /// When this holds, a tag that was not found may still be there.
     pub unknown_if: Option<&'static Rule>,
     pub rows: &'static [Row],
+    /// What [`index()`] makes of the rows.
+    pub index: &'static [Option<Names>],
 }
 
 /// A row of this name gives no tag, and ends the search.
@@ -125,9 +163,11 @@ impl Rule {
     pub const fn parts(&self) -> &[Rule] {
         match *self {
             Self::All(rules) | Self::Any(rules) => rules,
-            Self::Not(rule) | Self::In(_, rule) | Self::Named(_, rule) => {
-                std::slice::from_ref(rule)
-            }
+            Self::Not(rule)
+            | Self::In(_, rule)
+            | Self::Named(_, rule)
+            | Self::Of(_, rule)
+            | Self::Judged(rule, _) => std::slice::from_ref(rule),
             _ => &[],
         }
     }

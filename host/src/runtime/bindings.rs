@@ -75,7 +75,7 @@ impl From<guidance::Opener> for Opener {
         let variables = variables.into_iter().map(|(name, origin)| match origin {
             guidance::Origin::ThisProcess => (name, Origin::Own),
             guidance::Origin::Nowhere => (name, Origin::Nowhere),
-            guidance::Origin::Listed((fact, process)) => (name, Origin::Listed { fact, process }),
+            guidance::Origin::Listed(process) => (name, Origin::Listed(process)),
         });
         Self { ways, variables: variables.collect(), avoid }
     }

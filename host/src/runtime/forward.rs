@@ -33,4 +33,8 @@ impl<R: Route> Probes for Forward<R> {
     fn system(&self, name: &str) -> Result<String, Failure> {
         self.0.ask(name, |probes, name| probes.system(name))
     }
+
+    fn is_kin(&self, process: u32) -> bool {
+        self.0.ask(&process, |probes, process| Ok(probes.is_kin(*process))) == Ok(true)
+    }
 }

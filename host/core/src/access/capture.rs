@@ -34,6 +34,9 @@ impl Capture {
     }
 }
 
+/// These open a port or search every process, so they are recorded only where a run asks for them.
+const ON_DEMAND: [&str; 3] = ["network.listen", "display.viewers", "process.ties"];
+
 /// A subject with a command's words, or with its one name.
 type Fact = (Subject, Vec<String>);
 
@@ -52,7 +55,7 @@ impl<'a> Recorder<'a> {
     /// Records the detector's needs.
     pub fn new(probes: &'a dyn Probes) -> Self {
         let recorder = Self { probes, answers: RefCell::default(), tested: BTreeSet::new() };
-        for need in needs::all().filter(|need| !need.is_numbered()) {
+        for need in needs::all().filter(|it| !it.is_numbered() && !ON_DEMAND.contains(&it.name)) {
             let words = need.name.split(|it| it == ' ' && need.subject == Subject::Command);
             let _ = recorder.ask(need.subject, &words.map(String::from).collect::<Vec<_>>());
         }
@@ -233,5 +236,9 @@ impl Probes for Recorder<'_> {
 
     fn system(&self, name: &str) -> Result<String, Failure> {
         self.text(Subject::System, name)
+    }
+
+    fn is_kin(&self, process: u32) -> bool {
+        self.probes.is_kin(process)
     }
 }

@@ -122,7 +122,9 @@ impl<P: Probes> Gate<P> {
         if self.guest != Guest::Detector && self.probes_made > limits::PROBES {
             return Err(Limit::Probes);
         }
-        let Some(extent) = self.grant.extent(probe) else {
+        let is_stranger = |process| !self.grant.names(probe) && !self.probes.is_kin(process);
+        let extent = self.grant.extent(probe);
+        let Some(extent) = extent.filter(|_| !probe.process().is_some_and(is_stranger)) else {
             return Ok(Err(self.note(probe, Failure::Refused)));
         };
         let mut answer = match ask(&self.probes) {

@@ -8,8 +8,12 @@ pub const COMMAND_DEADLINE: Duration = Duration::from_secs(3);
 pub const OUTPUT_BYTES: usize = 1 << 20;
 /// How much of a live file is read.
 pub const FILE_BYTES: usize = 16 << 20;
-/// How many ancestors, processes or open files of one process are looked at.
+/// How many ancestors or processes are looked at.
 pub const PROCESSES: usize = 100_000;
+/// How many of one process's descriptors are looked at.
+pub const DESCRIPTORS: usize = 4_096;
+/// How many rows of one of the kernel's tables of sockets are read.
+pub const SOCKETS: usize = 20_000;
 /// How much of another process's environment is read.
 pub const ENVIRONMENT_BYTES: usize = 2 << 20;
 /// How long the program that opens a page has to fail, before it counts as a success.

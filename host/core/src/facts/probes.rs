@@ -36,6 +36,12 @@ pub trait Probes {
         Err(Failure::Unavailable)
     }
 
+    /// Whether a process is one whose files a guest may ask for by number. The live machine
+    /// allows only those above this one, and its tracer.
+    fn is_kin(&self, process: u32) -> bool {
+        true
+    }
+
     /// Warnings about the source itself, which every result then carries. A snapshot has one for
     /// each value that may not say what its author meant.
     fn doubts(&self) -> Vec<Warning> {
@@ -62,6 +68,10 @@ impl Probes for &dyn Probes {
 
     fn system(&self, name: &str) -> Result<String, Failure> {
         (**self).system(name)
+    }
+
+    fn is_kin(&self, process: u32) -> bool {
+        (**self).is_kin(process)
     }
 
     fn doubts(&self) -> Vec<Warning> {
@@ -172,9 +182,22 @@ impl Probe<'_> {
             self,
             Self::Named(
                 Subject::System,
-                "process.ancestors" | "multiplexer.clients" | "display.x11" | "display.wayland"
+                "process.ancestors"
+                    | "process.ties"
+                    | "multiplexer.clients"
+                    | "terminal.keys"
+                    | "display.x11"
+                    | "display.wayland"
+                    | "display.viewers"
             )
         )
+    }
+
+    /// The process that a path under `/proc` is about. A number too large for one names none.
+    pub(crate) fn process(self) -> Option<u32> {
+        let Self::Named(Subject::Path | Subject::File, path) = self else { return None };
+        let (number, _) = path.strip_prefix("/proc/")?.split_once('/')?;
+        hostkind_pattern::matches("#", number).then(|| number.parse().unwrap_or(u32::MAX))
     }
 }
 

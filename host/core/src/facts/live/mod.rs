@@ -1,6 +1,7 @@
 //! The real machine. Whatever differs between systems is in `unix.rs` and `windows.rs`, and each
 //! system's own facts are in `linux`, `macos` and `win32`.
 
+pub(crate) mod browsers;
 mod command;
 mod cpu;
 pub(crate) mod environment;
@@ -13,9 +14,12 @@ mod smbios;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
+#[cfg(any(target_os = "linux", target_os = "android"))]
+mod terminal;
 #[cfg(windows)]
 mod win32;
 
+use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::Path;
 use std::{env, fs};
@@ -27,7 +31,6 @@ use crate::input;
 pub use environment::Environment;
 #[cfg(fuzzing)]
 pub use linux::fuzz_readers;
-pub(crate) use system::exit_code;
 
 /// The machine that this process runs on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -69,31 +72,37 @@ impl Probes for Live {
             _ => system::fact(name),
         }
     }
+
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    fn is_kin(&self, process: u32) -> bool {
+        linux::is_kin(process)
+    }
 }
 
-/// The values of some variables in each of this user's processes above this one, nearest first,
-/// or in those of a multiplexer's clients. They are raw, and no guest may see them.
+/// The values of some variables in the process that a list has under this number, and then in
+/// each of this user's processes above it. They are raw, and no guest may see them.
 #[cfg(any(target_os = "linux", target_os = "android"))]
-pub(crate) fn users_variables(
-    of_clients: bool,
+pub(crate) fn variables_from(
+    process: u32,
     keys: &[&str],
-) -> impl Iterator<Item = Vec<Option<String>>> {
-    let clients = of_clients.then(linux::client_environments).into_iter().flatten();
-    let ancestors = (!of_clients).then(linux::ancestor_environments).into_iter().flatten();
-    clients
-        .chain(ancestors)
-        .map(|environment| keys.iter().map(|key| environment.get(key)).collect())
+) -> impl Iterator<Item = Vec<Option<OsString>>> {
+    let environments = linux::environments_from(process);
+    environments.map(|environment| keys.iter().map(|key| environment.whole(key)).collect())
 }
 
 /// Other systems reach the desktop without variables.
 #[cfg(not(any(target_os = "linux", target_os = "android")))]
-pub(crate) fn users_variables(_: bool, _: &[&str]) -> impl Iterator<Item = Vec<Option<String>>> {
+pub(crate) fn variables_from(_: u32, _: &[&str]) -> impl Iterator<Item = Vec<Option<OsString>>> {
     std::iter::empty()
 }
 
 fn metadata(path: &str) -> Result<fs::Metadata, Failure> {
     // Another system's absolute path would be looked up in the working directory or on its drive.
     if !paths::is_local(path) {
+        return Err(Failure::Absent);
+    }
+    #[cfg(target_os = "linux")]
+    if linux::is_needless_automount(path) {
         return Err(Failure::Absent);
     }
     fs::metadata(path).map_err(failure)

@@ -32,11 +32,25 @@ pub(super) fn fact(name: &str) -> Result<String, Failure> {
         },
         "process.user" => Ok(if geteuid().is_root() { "root" } else { "ordinary" }.into()),
         #[cfg(any(target_os = "linux", target_os = "android"))]
+        "network.listen" => Ok(may_listen().into()),
+        #[cfg(not(target_os = "macos"))]
+        "browser.found" => Ok(super::browsers::list()),
+        #[cfg(any(target_os = "linux", target_os = "android"))]
         _ => super::linux::fact(name),
         #[cfg(target_os = "macos")]
         _ => super::macos::fact(name),
         #[cfg(not(any(target_os = "linux", target_os = "android", target_os = "macos")))]
         _ => Err(Failure::Unavailable),
+    }
+}
+
+/// Listens on a free port of 127.0.0.1, and closes it at once.
+#[cfg(any(target_os = "linux", target_os = "android"))]
+fn may_listen() -> &'static str {
+    match std::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, 0)) {
+        Ok(_) => "yes",
+        Err(error) if is_out_of_descriptors(&error) => "unknown",
+        Err(_) => "no",
     }
 }
 

@@ -3,26 +3,28 @@
 //! No connection is made to an X server: that would start one that runs on demand, and reset or
 //! end one that has no other client.
 
-use std::io::{BufRead, BufReader};
+use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
 use rustix::io::Errno;
 use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 
-use super::Variables;
-use super::procfs::{self, UnixSocket};
-use crate::facts::live::system::open_without_blocking;
+use super::procfs::UnixSocket;
+use super::{Variables, tcp};
 
 pub(super) const X11: &str = "display.x11";
 pub(super) const WAYLAND: &str = "display.wayland";
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Address {
-    X11(u16),
-    Wayland(PathBuf),
-    /// A port of this machine.
-    Loopback(u16),
+    X11(u32),
+    /// The socket of a compositor, or of an X server that is named by its path.
+    Path(PathBuf),
+    /// An X display on a port of this machine.
+    Loopback(u32),
     Elsewhere,
+    /// No client could make sense of its name.
+    Malformed,
 }
 
 impl Address {
@@ -30,47 +32,76 @@ impl Address {
     pub(super) fn of(fact: &str, variables: Variables) -> Option<Self> {
         let set = |key| variables(key).filter(|value| !value.is_empty());
         if fact == X11 {
-            return Some(Self::parse_x11(&set("DISPLAY")?).unwrap_or(Self::Elsewhere));
+            return Some(Self::parse_x11(&set("DISPLAY")?));
         }
         // An absolute name replaces the folder.
         let path =
             Path::new(&set("XDG_RUNTIME_DIR").unwrap_or_default()).join(set("WAYLAND_DISPLAY")?);
-        Some(Self::Wayland(path))
+        Some(Self::Path(path))
     }
 
-    /// `[protocol/][host]:number[.screen]`, as in X(7).
-    pub(crate) fn parse_x11(name: &str) -> Option<Self> {
-        let (host, number) = name.trim().rsplit_once(':')?;
-        let number: u16 = number.split('.').next()?.parse().ok()?;
-        match host.strip_prefix("tcp/").unwrap_or(host) {
-            "" | "unix" | "unix/" => Some(Self::X11(number)),
-            "localhost" | "127.0.0.1" | "::1" => Some(Self::Loopback(number.checked_add(6000)?)),
-            _ => None,
+    /// `[protocol/][host]:number[.screen]`, as in X(7), or a socket's path.
+    pub(crate) fn parse_x11(name: &str) -> Self {
+        if let Some(path) =
+            Some(name.strip_prefix("unix:").unwrap_or(name)).filter(|it| it.starts_with('/'))
+        {
+            let without_screen = path.rsplit_once('.').filter(|it| it.1.parse::<u32>().is_ok());
+            return Self::Path(without_screen.map_or(path, |it| it.0).into());
         }
+        let Some((place, numbers)) = name.rsplit_once(':') else { return Self::Malformed };
+        let (number, screen) = numbers.split_once('.').unwrap_or((numbers, "0"));
+        let (Ok(number), Ok(_)) = (number.parse(), screen.parse::<u32>()) else {
+            return Self::Malformed;
+        };
+        let (protocol, host) = place.rsplit_once('/').unwrap_or(("", place));
+        let host = host.trim_start_matches('[').trim_end_matches(']');
+        let is_here = host.eq_ignore_ascii_case("localhost")
+            || host.parse().is_ok_and(|it: IpAddr| it.is_loopback() || it.is_unspecified())
+            || rustix::system::uname().nodename().to_bytes().eq_ignore_ascii_case(host.as_bytes());
+        match (protocol, host) {
+            ("unix" | "local", _) | (_, "unix") | ("", "") => Self::X11(number),
+            _ if is_here || host.is_empty() => Self::Loopback(number),
+            _ => Self::Elsewhere,
+        }
+    }
+
+    pub(super) fn x11_number(&self) -> Option<u32> {
+        if let Self::X11(number) | Self::Loopback(number) = self { Some(*number) } else { None }
     }
 
     pub(super) fn socket(&self) -> Option<PathBuf> {
         match self {
             Self::X11(number) => Some(format!("/tmp/.X11-unix/X{number}").into()),
-            Self::Wayland(path) => Some(path.clone()),
-            Self::Loopback(_) | Self::Elsewhere => None,
+            Self::Path(path) => Some(path.clone()),
+            _ => None,
         }
     }
 
     /// `None` if that cannot be told.
     pub(super) fn is_open(&self) -> Option<bool> {
         match self {
-            Self::Loopback(port) => listens_on(*port),
-            // X also listens under an abstract name, which a private /tmp does not hide.
-            Self::X11(_) if is_bound(&self.socket()?) != Some(true) => {
-                let name = format!("@{}", self.socket()?.display());
-                let listed = UnixSocket::all()?.iter().any(|it| it.listens && it.path == name);
-                if listed { Some(true) } else { is_bound(&self.socket()?) }
+            Self::Loopback(number) => {
+                u16::try_from(number.saturating_add(6000)).map_or(Some(false), tcp::listens_on)
             }
-            Self::X11(_) => Some(true),
+            Self::X11(_) => match is_bound(&self.socket()?) {
+                // X also listens under an abstract name, which a private /tmp does not hide.
+                Some(false) => {
+                    let name = format!("@{}", self.socket()?.display());
+                    let listed = UnixSocket::all().unwrap_or_default();
+                    Some(listed.iter().any(|it| it.listens && it.path == name))
+                }
+                other => other,
+            },
             // libwayland looks nowhere without XDG_RUNTIME_DIR.
-            Self::Wayland(path) if path.is_relative() => Some(false),
-            _ => is_bound(&self.socket()?),
+            Self::Path(path) => {
+                if path.is_relative() {
+                    Some(false)
+                } else {
+                    is_bound(path)
+                }
+            }
+            Self::Malformed => Some(false),
+            Self::Elsewhere => None,
         }
     }
 }
@@ -87,24 +118,23 @@ pub(super) fn is_bound(path: &Path) -> Option<bool> {
     }
 }
 
-fn listens_on(port: u16) -> Option<bool> {
-    let in_table = |path: &str| {
-        let lines = BufReader::new(open_without_blocking(Path::new(path)).ok()?).lines();
-        // Listeners come first, and a server may have a million connections after them.
-        let mut ports = lines.skip(1).map_while(|line| procfs::listening_port(&line.ok()?));
-        Some(ports.any(|listening| listening == port))
-    };
-    Some(in_table("/proc/net/tcp")? || in_table("/proc/net/tcp6") == Some(true))
-}
-
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::Address::{self, *};
 
     #[test]
-    fn only_this_machines_displays_have_an_address() {
-        let names = [":1.0", "unix:2", "localhost:10.0", "example.com:0", ":x", "localhost:60000"];
-        let local = [Address::X11(1), Address::X11(2), Address::Loopback(6010)];
-        assert_eq!(names.into_iter().filter_map(Address::parse_x11).collect::<Vec<_>>(), local);
+    fn every_spelling_of_a_display_has_its_address() {
+        for (names, address) in [
+            (&[":9", ":9.1", "unix:9", "unix/:9", "some-host/unix:9", "local/:9"][..], X11(9)),
+            (
+                &["localhost:9.0", "tcp/:9", "127.0.1.1:9", "[::1]:9", "inet/LOCALHOST:9"],
+                Loopback(9),
+            ),
+            (&["/run/x9", "unix:/run/x9", "/run/x9.0"], Path("/run/x9".into())),
+            (&["example.com:9", "192.0.2.1:0"], Elsewhere),
+            (&[":", ":x", ":9.", ":9 ", "9", "needs-to-be-defined"], Malformed),
+        ] {
+            names.iter().for_each(|name| assert_eq!(Address::parse_x11(name), address, "{name}"));
+        }
     }
 }

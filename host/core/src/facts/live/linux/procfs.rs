@@ -1,8 +1,10 @@
 //! Readers of /proc; proc(5) has the formats. A process may vanish or be hidden at any moment,
 //! so whatever cannot be read is left out.
 
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -21,15 +23,26 @@ pub(super) fn read_start(file: File, limit: usize) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Process {
     pub(super) id: u32,
     pub(super) name: String,
-    parent: u32,
+    pub(super) parent: u32,
+    /// These are 0 for a process outside this process namespace.
+    pub(super) group: u32,
+    pub(super) session: u32,
+    /// The group that its terminal gives keys to.
+    pub(super) foreground: u32,
     /// The device number of its controlling terminal, or 0.
     pub(super) terminal: u64,
     /// In ticks since the machine started.
-    started: u64,
+    pub(super) started: u64,
+}
+
+impl PartialEq for Process {
+    fn eq(&self, other: &Self) -> bool {
+        (self.id, self.started) == (other.id, other.started)
+    }
 }
 
 impl Process {
@@ -56,20 +69,53 @@ impl Process {
             id: id.parse().ok()?,
             name: name.to_owned(),
             parent: fields.nth(1)?.parse().ok()?,
-            terminal: fields.nth(2)?.parse::<i32>().ok()?.cast_unsigned().into(),
-            started: fields.nth(14)?.parse().ok()?,
+            group: fields.next()?.parse::<i32>().ok()?.cast_unsigned(),
+            session: fields.next()?.parse::<i32>().ok()?.cast_unsigned(),
+            terminal: fields.next()?.parse::<i32>().ok()?.cast_unsigned().into(),
+            foreground: fields.next()?.parse::<i32>().ok()?.cast_unsigned(),
+            started: fields.nth(13)?.parse().ok()?,
         })
+    }
+
+    /// A process that is younger than its child has only been given the parent's old id.
+    pub(super) fn parent(&self) -> Option<Self> {
+        Self::find(self.parent).filter(|it| it.started <= self.started)
     }
 
     /// Nearest first.
     pub(super) fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
-        // A process that is younger than its child has only been given the parent's old id.
-        let parent =
-            |child: &Self| Self::find(child.parent).filter(|it| it.started <= child.started);
-        std::iter::successors(parent(self), parent).take(limits::PROCESSES)
+        let mut child = self.clone();
+        let next = move || child.parent().inspect(|parent| child = parent.clone());
+        std::iter::from_fn(next).take(limits::PROCESSES)
     }
 
-    fn path(&self, name: &str) -> PathBuf {
+    pub(super) fn is_in_foreground(&self) -> bool {
+        self.terminal != 0 && self.group == self.foreground
+    }
+
+    pub(super) fn is_set_group_id(&self) -> bool {
+        let own = (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw());
+        fs::metadata(self.path("")).is_ok_and(|it| it.uid() == own.0 && it.gid() != own.1)
+    }
+
+    /// systemd tells the process that it starts its own id; see systemd.exec(5).
+    pub(super) fn is_a_units_main_process(&self) -> bool {
+        self.environment().get("SYSTEMD_EXEC_PID").is_some_and(|id| id.parse() == Ok(self.id))
+    }
+
+    pub(super) fn shares_unit_with(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|it| read(it.path("cgroup"), 4096));
+        own.is_some() && own == others
+    }
+
+    /// The process that traces this one.
+    pub(super) fn tracer(&self) -> Option<u32> {
+        let status = read(self.path("status"), 1024)?;
+        let status = String::from_utf8_lossy(&status);
+        status.lines().find_map(|line| line.strip_prefix("TracerPid:"))?.trim().parse().ok()
+    }
+
+    pub(super) fn path(&self, name: &str) -> PathBuf {
         format!("/proc/{}/{name}", self.id).into()
     }
 
@@ -94,18 +140,14 @@ impl Process {
         Some(maps.lines().find(|line| line.ends_with(end))?.rsplit('/').next()?.to_owned())
     }
 
-    pub(super) fn standard_input(&self) -> Option<PathBuf> {
-        fs::read_link(self.path("fd/0")).ok()
-    }
-
-    /// The targets of its descriptors, or `None` if this user may not see them.
-    pub(super) fn open_files(&self) -> Option<impl Iterator<Item = PathBuf> + use<>> {
-        let entries = fs::read_dir(self.path("fd")).ok()?.flatten().take(limits::PROCESSES);
-        Some(entries.filter_map(|entry| fs::read_link(entry.path()).ok()))
+    /// What one of its standard streams leads to.
+    pub(super) fn stream(&self, number: u8) -> Option<String> {
+        fs::read_link(self.path(&format!("fd/{number}"))).ok()?.into_os_string().into_string().ok()
     }
 }
 
 /// Strings that each end with a NUL.
+#[derive(Default)]
 pub(crate) struct Strings(pub(crate) Vec<u8>);
 
 impl Strings {
@@ -122,6 +164,13 @@ impl Strings {
     pub(crate) fn get(&self, key: &str) -> Option<String> {
         self.variables().find(|it| it.0 == key).map(|it| it.1.to_owned())
     }
+
+    /// A variable's value with every byte of it.
+    pub(crate) fn whole(&self, key: &str) -> Option<OsString> {
+        let mut entries = self.0.split(|&byte| byte == 0);
+        let value = entries.find_map(|it| it.strip_prefix(key.as_bytes())?.strip_prefix(b"="))?;
+        Some(OsStr::from_bytes(value).into())
+    }
 }
 
 /// A socket with a name, of this network namespace.
@@ -130,7 +179,7 @@ pub(crate) struct UnixSocket {
     /// An abstract name starts with `@`.
     pub(super) path: String,
     pub(super) listens: bool,
-    pub(super) inode: u64,
+    pub(super) inode: u32,
 }
 
 impl UnixSocket {
@@ -149,13 +198,6 @@ impl UnixSocket {
     }
 }
 
-/// The port in a line of /proc/net/tcp or tcp6, if that socket listens.
-pub(crate) fn listening_port(line: &str) -> Option<u16> {
-    let mut fields = line.split_whitespace();
-    let (_, port) = fields.nth(1)?.split_once(':')?;
-    u16::from_str_radix(port, 16).ok().filter(|_| fields.nth(1) == Some("0A"))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -163,9 +205,8 @@ mod tests {
     #[test]
     fn a_name_cannot_forge_the_fields_after_it() {
         let stat = b"7 (a) S 1 (b) S 42 7 7 34816 7 0 0 0 0 0 0 0 0 0 20 0 1 0 999 0 0\n";
-        let expected =
-            Process { id: 7, name: "a) S 1 (b".into(), parent: 42, terminal: 34816, started: 999 };
-        assert_eq!(Process::parse(stat), Some(expected));
+        let Process { id, name, parent, terminal, started, .. } = Process::parse(stat).unwrap();
+        assert_eq!((id, &*name, parent, terminal, started), (7, "a) S 1 (b", 42, 34816, 999));
         assert_eq!(Process::parse(b"7 (a) S 42"), None);
     }
 
@@ -178,7 +219,5 @@ mod tests {
             UnixSocket::parse("Num       RefCount Protocol Flags    Type St Inode Path"),
             None
         );
-        assert_eq!(listening_port("  0: 0100007F:177A 00000000:0000 0A 0"), Some(6010));
-        assert_eq!(listening_port("  1: 0100007F:177A 0100007F:9C40 01 0"), None);
     }
 }

@@ -2,12 +2,16 @@
 
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use rustix::fs::Access;
+use rustix::io::Errno;
 use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 
 use super::Variables;
+use super::descriptors::Descriptors;
 use super::display::{self, Address, WAYLAND, X11};
+use super::owner::{self, Login};
 use super::procfs::{self, Process, UnixSocket};
 use crate::facts::live::system::open_without_blocking;
 
@@ -21,55 +25,92 @@ pub(super) const FACTS: [(&str, &str); 3] =
 /// Besides those that start with `X`, the servers that may leave no lock file.
 const LOCKLESS_SERVERS: [&str; 4] = ["nxagent", "x2goagent", "waypipe", "weston"];
 
-/// `closed`, `unknown`, `open`, or `open (NAME) ARGUMENTS`. `None` if the variables name no server.
+/// `closed`, `unknown`, `open`, or `open (NAME) ARGUMENTS`, and then any remarks. `None` if the
+/// variables name no server.
 pub(super) fn describe(fact: &str, variables: Variables) -> Option<String> {
     let word =
         |is_open: Option<bool>| is_open.map_or(UNKNOWN, |it| if it { "open" } else { "closed" });
     if fact == EDITOR {
-        // The helper may know of a way that is not this path, so only a dead socket counts.
-        let path = PathBuf::from(variables(FACTS[2].0)?);
-        return Some(word(display::is_bound(&path).filter(|_| path.exists())).into());
+        return Some(word(display::is_bound(Path::new(&variables(FACTS[2].0)?))).into());
     }
     let address = Address::of(fact, variables)?;
     let is_open = address.is_open();
     let mut text = String::from(word(is_open));
-    let mut server = (is_open == Some(true)).then(|| find(&address)).flatten();
-    // A server may draw into another, as Xwayland does into its compositor.
-    for _ in 0..3 {
-        let Some(process) = server else { break };
-        let (environment, settings) = (process.environment(), settings(&process));
-        let outer = match process.name.as_str() {
-            "Xwayland" => Some(WAYLAND),
-            "Xephyr" | "Xnest" => Some(X11),
-            name if !name.starts_with('X') && settings.contains("x11") => Some(X11),
-            _ => None,
-        };
-        text += &format!(" ({}){settings}", process.name);
-        server = outer.and_then(|fact| find(&Address::of(fact, &|key| environment.get(key))?));
+    if is_open != Some(true) {
+        let is_denied = |path| rustix::fs::access(path, Access::WRITE_OK) == Err(Errno::ACCESS);
+        return Some(
+            text + if address.socket().is_some_and(is_denied) { " no-access" } else { "" },
+        );
     }
+    let login = address.x11_number().and_then(|number| Login::of_display(number, variables));
+    let servers = chain(&address, login.as_ref());
+    for (_, process) in &servers {
+        text += &format!(" ({}){}", process.name, settings(process));
+    }
+    let server = servers.first().map(|it| &it.1);
+    // With no server of this machine behind a port, it is an SSH server's, which wants a cookie.
+    let checks_cookies = match server {
+        Some(_) => text.contains(" -auth ") && !text.contains(" -ac"),
+        None => {
+            matches!(address, Address::Loopback(10..))
+                || login.as_ref().is_some_and(Login::has_seat)
+        }
+    };
+    let lacks_cookie = |number| checks_cookies && !owner::has_cookie(number, variables);
+    let user = login.as_ref().and_then(Login::user).or_else(|| server?.user());
+    let remarks = [
+        address.x11_number().is_some_and(lacks_cookie).then_some("no-cookie"),
+        user.is_some_and(owner::is_another_user).then_some("other-user"),
+        login.and_then(|it| it.remark()),
+    ];
+    text.extend(remarks.into_iter().flatten().flat_map(|remark| [" ", remark]));
     Some(text)
+}
+
+/// A display's server, and those that it draws into, as Xwayland does into its compositor.
+pub(super) fn chain(address: &Address, login: Option<&Login>) -> Vec<(Address, Process)> {
+    let outer = |(_, process): &(Address, Process)| {
+        let fact = match process.name.as_str() {
+            "Xwayland" => WAYLAND,
+            "Xephyr" | "Xnest" => X11,
+            name if !name.starts_with('X') && settings(process).contains("x11") => X11,
+            _ => return None,
+        };
+        let environment = process.environment();
+        let address = Address::of(fact, &|key| environment.get(key))?;
+        Some((address.clone(), find(&address, true)?))
+    };
+    // A seat's display is a real one, which is not worth a search of all processes.
+    let first = find(address, !login.is_some_and(Login::has_seat));
+    std::iter::successors(first.map(|it| (address.clone(), it)), outer).take(3).collect()
 }
 
 /// Its arguments, and the back end of a compositor that takes it from elsewhere.
 fn settings(server: &Process) -> String {
     let mut text: String = server.arguments().iter().flat_map(|argument| [" ", argument]).collect();
-    text.extend(server.environment().get("WLR_BACKENDS").map(|it| format!(" WLR_BACKENDS={it}")));
+    if !server.name.starts_with('X') {
+        text.extend(
+            server.environment().get("WLR_BACKENDS").map(|it| format!(" WLR_BACKENDS={it}")),
+        );
+    }
     if server.name == "weston" {
         text.extend(server.library_ending("-backend.so").map(|it| format!(" {it}")));
     }
     text
 }
 
-fn find(address: &Address) -> Option<Process> {
+fn find(address: &Address, may_search: bool) -> Option<Process> {
     match address {
         Address::X11(number) => match x11_lock_holder(*number) {
             Some(holder) if is_named_like_a_server(&holder) => Some(holder),
             // It is a compositor, or has only been given the id in a lock that was left behind.
-            holder => listener(&address.socket()?, holder),
+            holder => listener(&address.socket()?, holder, may_search),
         },
-        Address::Loopback(port) => x11_lock_holder(port - 6000).filter(is_named_like_a_server),
-        Address::Wayland(path) => running_compositor(path).or_else(|| listener(path, None)),
-        Address::Elsewhere => None,
+        Address::Loopback(number) => x11_lock_holder(*number).filter(is_named_like_a_server),
+        Address::Path(path) => {
+            running_compositor(path).or_else(|| listener(path, None, may_search))
+        }
+        Address::Elsewhere | Address::Malformed => None,
     }
 }
 
@@ -84,7 +125,7 @@ fn open_lock(path: &Path) -> Option<File> {
 }
 
 /// An X server, or the compositor that runs Xwayland, writes its process id there.
-fn x11_lock_holder(number: u16) -> Option<Process> {
+fn x11_lock_holder(number: u32) -> Option<Process> {
     let id = procfs::read_start(open_lock(Path::new(&format!("/tmp/.X{number}-lock")))?, 16)?;
     Process::find(str::from_utf8(&id).ok()?.trim().parse().ok()?)
 }
@@ -102,14 +143,17 @@ fn running_compositor(path: &Path) -> Option<Process> {
 }
 
 /// The slow way: the process that holds the listening socket.
-fn listener(path: &Path, suspect: Option<Process>) -> Option<Process> {
-    let is_it = |it: &UnixSocket| it.listens && Path::new(it.path.trim_start_matches('@')) == path;
-    let sockets = UnixSocket::all()?.into_iter().filter(is_it);
-    let links: Vec<PathBuf> = sockets.map(|it| format!("socket:[{}]", it.inode).into()).collect();
-    links.first()?;
+fn listener(path: &Path, suspect: Option<Process>, may_search: bool) -> Option<Process> {
+    // A server may have bound a relative name, as waypipe does.
+    let is_it = |it: &UnixSocket| it.listens && path.ends_with(it.path.trim_start_matches('@'));
+    let inodes: Vec<_> = UnixSocket::all()?.into_iter().filter(is_it).map(|it| it.inode).collect();
+    inodes.first()?;
+    let everyone = std::iter::once_with(Process::all).filter(|_| may_search).flatten();
+    let named = Process::this()?.ancestors().chain(everyone).filter(is_named_like_a_server);
     let mut unseen = Vec::new();
-    for process in suspect.into_iter().chain(Process::all().filter(is_named_like_a_server)) {
-        match process.open_files().map(|mut files| files.any(|file| links.contains(&file))) {
+    for process in suspect.into_iter().chain(named) {
+        match Descriptors::of(&process).map(|files| files.sockets().any(|it| inodes.contains(&it)))
+        {
             Some(true) => return Some(process),
             Some(false) => {}
             None => unseen.push(process),

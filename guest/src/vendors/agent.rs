@@ -1,0 +1,77 @@
+//! Coding agents that mark the commands they run. Markers are reported by
+//! <https://github.com/vercel/detect-agent/blob/HEAD/agents.json>,
+//! <https://github.com/unjs/std-env/blob/HEAD/src/agents.ts> and
+//! <https://github.com/huggingface/huggingface.js/blob/HEAD/packages/tasks/src/agent-harnesses.ts>.
+//!
+//! Markers that a person's own terminal has too are left out: CURSOR_TRACE_ID, REPL_ID, ZED_TERM,
+//! ANTIGRAVITY_CLI_ALIAS, EXEC_FROM, and settings such as GOOSE_PROVIDER and COPILOT_MODEL.
+//!
+//! An agent does not mark its MCP servers, so the agents that are programs count by name too.
+
+use super::terms::ON;
+use crate::rule::Row;
+use crate::rule::Rule::*;
+
+/// The shared convention: a name, perhaps followed by a version. AGENT is an everyday word, so
+/// only a known name counts there. <https://github.com/vercel/detect-agent/blob/HEAD/README.md>
+macro_rules! called {
+    ($($name:literal),+) => {
+        Any(&[Env("AI_AGENT", &[$($name),+]), Env("AGENT", &[$($name),+])])
+    };
+}
+
+#[rustfmt::skip]
+pub const ROWS: &[Row] = &[
+    ("antigravity", Any(&[Flag("ANTIGRAVITY_AGENT"), called!("antigravity*")])),
+    ("augment", Any(&[Flag("AUGMENT_AGENT"), called!("augment*")])),
+    ("grok", Any(&[Env("GROK_AGENT", &["1"]), Set("GROK_PLUGIN_ROOT"), Set("GROK_PLUGIN_DATA")])),
+    ("grok", Any(&[Set("SAND_AGENT"), called!("grok", "grok-*")])),
+    ("claude-code", Any(&[Flag("CLAUDECODE"), called!("claude*"), Process(&["name=claude"])])),
+    // Grok sets it for plugins that were written for Claude Code.
+    ("claude-code", All(&[Flag("CLAUDE_CODE"), Not(&Tagged(&["agent:grok"]))])),
+    ("cline", Any(&[Flag("CLINE_ACTIVE"), called!("cline*")])),
+    ("codex", Any(&[Set("CODEX_SANDBOX"), Set("CODEX_THREAD_ID"), Flag("CODEX_CI")])),
+    ("codex", Flag("CODEX_SANDBOX_NETWORK_DISABLED")),
+    ("codex", Any(&[called!("codex*"), Process(&["name=codex"])])),
+    // macOS names a process after its link's target, and Homebrew's is the release's own file.
+    ("codex", Process(&["name=codex-aarch64-*", "name=codex-x86_64-*"])),
+    ("cowork", Any(&[Flag("CLAUDE_CODE_IS_COWORK"), called!("cowork")])),
+    ("crush", Any(&[Env("CRUSH", ON), called!("crush")])),
+    ("cue", Any(&[Set("MANUS_LONG_DESKTOP_WORKER"), Set("MANUS_OPERATOR_PLATFORM")])),
+    ("cursor", Any(&[Flag("CURSOR_AGENT"), Env("CURSOR_EXTENSION_HOST_ROLE", &["agent-exec"])])),
+    ("cursor", Any(&[called!("cursor*"), Process(&["name=cursor-agent"])])),
+    ("deepseek", Set("DSH_SHELL")),
+    ("devin", Any(&[Path("/opt/.devin"), Set("DEVIN_DIR"), called!("devin*")])),
+    ("doubao", Set("DOUBAO_OFFICE_AGENT_NAME")),
+    ("gemini-cli", Any(&[Flag("GEMINI_CLI"), called!("gemini*")])),
+    // https://github.com/Azure/azure-dev/blob/HEAD/cli/azd/internal/runcontext/agentdetect/detect_env.go
+    ("github-copilot", Any(&[Flag("COPILOT_CLI"), Flag("COPILOT_AGENT")])),
+    ("github-copilot", called!("github*copilot*")),
+    ("goose", Any(&[Flag("GOOSE_TERMINAL"), called!("goose*")])),
+    ("hermes", Any(&[Set("HERMES_SESSION_ID"), called!("hermes-agent")])),
+    ("instinct", Set("INSTINCT_OUTER_TOOL_USE_ID")),
+    ("junie", Any(&[Set("JUNIE_SHIM_PATH"), Set("JUNIE_DATA"), called!("junie")])),
+    ("kilo-code", Any(&[Set("KILOCODE_FEATURE"), called!("kilo-code")])),
+    ("kimi", Any(&[Set("KIMI_PLUGIN_ROOT"), called!("kimi")])),
+    ("kiro", Any(&[Set("AGENT_CONTEXT_OUT"), called!("kiro")])),
+    ("manus", All(&[Set("MANUS_ADDON_RUNTIME_SPEC_PATH"), Not(&Tagged(&["agent:cue"]))])),
+    ("muse", Any(&[Set("JARVIS_IS_ASSIGNED"), Set("JARVIS_TOOL_CALL_ID")])),
+    ("openclaw", Any(&[Set("OPENCLAW_SHELL"), called!("openclaw")])),
+    ("opencode", Any(&[Flag("OPENCODE"), Set("OPENCODE_CLIENT")])),
+    ("opencode", Any(&[called!("opencode*"), Process(&["name=opencode"])])),
+    ("pi", Any(&[Flag("PI_CODING_AGENT"), called!("pi")])),
+    ("qwen-code", Any(&[Flag("QWEN_CODE"), called!("qwen-code")])),
+    ("qwenwork", Set("QODER_WORK_INTEGRATION_PRODUCT")),
+    ("roo-code", Any(&[Flag("ROO_ACTIVE"), Set("ROO_CLI_RUNTIME"), called!("roo-code")])),
+    ("trae", Any(&[Set("TRAE_AI_SHELL_ID"), called!("trae")])),
+    ("vtcode", Any(&[Env("VTCODE", ON), called!("vtcode")])),
+    ("workbuddy", Any(&[Set("WORKBUDDY_APPLICATION_NAME"), Set("WORKBUDDY_APP_NAME")])),
+    // These are known by their names alone.
+    ("eve", Env("AI_AGENT", &["eve"])),
+    ("fx", Env("AI_AGENT", &["fx"])),
+    ("hi", Env("AI_AGENT", &["hi"])),
+    ("replit", called!("replit")),
+    ("sandbase", called!("sandbase-harness")),
+    ("v0", Env("AI_AGENT", &["v0"])),
+    ("other", All(&[Flag("AI_AGENT"), Not(&Env("AI_AGENT", &[""])), Not(&Tagged(&["agent"]))])),
+];

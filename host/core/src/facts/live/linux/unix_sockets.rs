@@ -1,0 +1,118 @@
+//! Asks the kernel who is at the other end of a Unix socket; see sock_diag(7). No socket is touched.
+
+use std::os::fd::OwnedFd;
+
+use rustix::net::{self, AddressFamily, RecvFlags, SendFlags, SocketFlags, SocketType, netlink};
+
+use crate::base::limits;
+
+const SOCK_DIAG_BY_FAMILY: u16 = 20;
+const REQUEST: u16 = 1;
+const DUMP: u16 = 0x300;
+const SHOW_NAME_AND_PEER: u32 = 1 | 4;
+const NAME: u16 = 0;
+const PEER: u16 = 2;
+const LISTENING: u8 = 10;
+const HEADER_BYTES: usize = 16;
+
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct End {
+    pub(super) inode: u32,
+    pub(super) listens: bool,
+    /// A connection that was accepted has its listener's name.
+    pub(super) name: Option<String>,
+    pub(super) peer: Option<u32>,
+}
+
+impl End {
+    pub(super) fn accepted_peer(&self) -> Option<u32> {
+        self.peer.filter(|_| self.name.is_some())
+    }
+}
+
+pub(super) struct UnixSockets(OwnedFd);
+
+impl UnixSockets {
+    pub(super) fn new() -> Option<Self> {
+        let (family, flags) =
+            (AddressFamily::NETLINK, SocketFlags::CLOEXEC | SocketFlags::NONBLOCK);
+        net::socket_with(family, SocketType::DGRAM, flags, Some(netlink::SOCK_DIAG)).ok().map(Self)
+    }
+
+    /// `None` if it is no Unix socket of this network namespace.
+    pub(super) fn find(&self, inode: u32) -> Option<End> {
+        self.ask(REQUEST, inode)?;
+        let mut reply = [0; 512];
+        let (length, _) = net::recv(&self.0, &mut reply, RecvFlags::empty()).ok()?;
+        messages(&reply[..length]).next()?
+    }
+
+    pub(super) fn all(self) -> Vec<End> {
+        let (mut ends, mut reply) = (Vec::new(), vec![0; 32 << 10]);
+        self.ask(REQUEST | DUMP, 0);
+        while ends.len() < limits::SOCKETS
+            && let Ok((length @ 1.., _)) = net::recv(&self.0, &mut reply[..], RecvFlags::empty())
+        {
+            ends.extend(messages(&reply[..length]).flatten());
+        }
+        ends
+    }
+
+    /// Sends an `nlmsghdr` and a `unix_diag_req`. The kernel has answered when this returns.
+    fn ask(&self, flags: u16, inode: u32) -> Option<usize> {
+        let family = AddressFamily::UNIX.as_raw() as u8;
+        let request = [
+            &40u32.to_ne_bytes()[..],
+            &SOCK_DIAG_BY_FAMILY.to_ne_bytes(),
+            &flags.to_ne_bytes(),
+            &[0; 8],
+            &[family, 0, 0, 0],
+            &u32::MAX.to_ne_bytes(),
+            &inode.to_ne_bytes(),
+            &SHOW_NAME_AND_PEER.to_ne_bytes(),
+            &[0xff; 8],
+        ];
+        net::send(&self.0, &request.concat(), SendFlags::empty()).ok()
+    }
+}
+
+fn short(bytes: &[u8], at: usize) -> Option<u16> {
+    Some(u16::from_ne_bytes(*bytes.get(at..)?.first_chunk()?))
+}
+
+fn long(bytes: &[u8], at: usize) -> Option<u32> {
+    Some(u32::from_ne_bytes(*bytes.get(at..)?.first_chunk()?))
+}
+
+/// Takes one record of this length, with its padding.
+fn take<'a>(bytes: &mut &'a [u8], length: usize) -> Option<&'a [u8]> {
+    let record = bytes.get(..length).filter(|_| length >= 4)?;
+    *bytes = bytes.get(length.next_multiple_of(4)..).unwrap_or_default();
+    Some(record)
+}
+
+/// `None` stands for an error, or for the end of a list.
+pub(super) fn messages(mut bytes: &[u8]) -> impl Iterator<Item = Option<End>> {
+    std::iter::from_fn(move || {
+        let length = long(bytes, 0)? as usize;
+        let message = take(&mut bytes, length)?;
+        let body = message.get(HEADER_BYTES..);
+        Some(body.filter(|_| short(message, 4) == Some(SOCK_DIAG_BY_FAMILY)).and_then(parse))
+    })
+}
+
+/// A `unix_diag_msg` and its attributes.
+fn parse(body: &[u8]) -> Option<End> {
+    let mut end = End { inode: long(body, 4)?, listens: body[2] == LISTENING, ..End::default() };
+    let mut rest = body.get(16..)?;
+    while let Some(attribute) = short(rest, 0).and_then(|it| take(&mut rest, it.into())) {
+        match short(attribute, 2)? {
+            NAME => {
+                end.name = Some(String::from_utf8_lossy(&attribute[4..]).trim_matches('\0').into());
+            }
+            PEER => end.peer = long(attribute, 4).filter(|&inode| inode != 0),
+            _ => {}
+        }
+    }
+    Some(end)
+}
