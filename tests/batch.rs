@@ -66,7 +66,7 @@ fn a_report_comes_before_the_next_line_and_a_closed_pipe_ends_the_run() {
         hostkind(&["batch", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut input = child.stdin.take().unwrap();
     let mut reports = BufReader::new(child.stdout.take().unwrap()).lines();
-    for (snapshot, verdict) in [("{}", "local"), (SSH, "server"), (DESK, "local")] {
+    for (snapshot, verdict) in [("{}", "server"), (DESK, "local"), (SSH, "server")] {
         writeln!(input, "{snapshot}\n").unwrap();
         assert_has(&reports.next().unwrap().unwrap(), &[&format!("\"verdict\":\"{verdict}\"")]);
     }

@@ -1,8 +1,8 @@
 //! The `classic` policy, which may never change.
 
-use hostkind::{Detector, Output, Snapshot, Verdict};
+use hostkind::{Output, Snapshot, Verdict};
 
-use crate::support::Watched;
+use crate::support::{Watched, classic};
 
 const PRODUCT: &str = "/sys/class/dmi/id/product_name";
 const WEIGHTS: [i64; 6] = [2, 2, 1, 2, 2, 1];
@@ -25,7 +25,7 @@ fn score(bits: usize) -> i64 {
 
 #[test]
 fn every_combination_of_signals_scores_its_weights() {
-    let detector = Detector::new().unwrap();
+    let detector = classic();
     for bits in 0..64 {
         let report = detector.report(&machine(bits)).unwrap();
         let names: Vec<_> = report.signals.iter().map(|signal| signal.name.as_str()).collect();
@@ -47,7 +47,7 @@ fn every_combination_of_signals_scores_its_weights() {
 
 #[test]
 fn the_command_starts_only_when_it_could_change_the_verdict() {
-    let detector = Detector::new().unwrap();
+    let detector = classic();
     for bits in 0..64 {
         let watched = Watched::new(machine(bits));
         assert_eq!(detector.verdict(&watched).unwrap().value == Verdict::Server, score(bits) >= 2);
@@ -58,7 +58,7 @@ fn the_command_starts_only_when_it_could_change_the_verdict() {
 #[test]
 fn a_settled_verdict_probes_no_further() {
     let watched = Watched::new(Snapshot::new().with_variable("SSH_CONNECTION", "x"));
-    Detector::new().unwrap().verdict(&watched).unwrap();
+    classic().verdict(&watched).unwrap();
     assert_eq!(watched.1.take(), ["env SSH_CONNECTION"]);
 }
 
@@ -71,7 +71,7 @@ fn a_probe_that_fails_scores_nothing() {
         desk.with_command("systemd-detect-virt", Output::new(1, "kvm\n")),
     ];
     for machine in failing {
-        let report = Detector::new().unwrap().report(&machine).unwrap();
+        let report = classic().report(&machine).unwrap();
         assert_eq!((report.score, report.warnings), (Some(0), vec![]));
     }
 }

@@ -8,7 +8,7 @@ use crate::support::*;
 
 /// Whether `virtualization` matched, and the warnings, after a shell has run `before`.
 fn after(before: &str, folder: &Folder) -> (bool, String) {
-    let script = format!("{before}\nPATH=\"$1\" exec \"$0\" --json");
+    let script = format!("{before}\nPATH=\"$1\" exec \"$0\" --json --policy classic");
     let mut shell = Command::new("/bin/bash");
     let report: Value =
         shell.env_clear().args(["-c", &script, PROGRAM, &folder.path("")]).run().json();
@@ -46,7 +46,10 @@ fn the_warning_names_the_true_cause() {
 fn the_cause_survives_a_capture() {
     let folder = with_virt("#!/missing/sh\n");
     let captured = hostkind(&["capture"]).env("PATH", folder.path("")).run();
-    assert_has(&on(captured.ok(), &["--json"]).stdout, &["interpreter", "could not be run"]);
+    assert_has(
+        &on(captured.ok(), &["--json", "--policy", "classic"]).stdout,
+        &["interpreter", "could not be run"],
+    );
 }
 
 #[test]

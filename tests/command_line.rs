@@ -38,8 +38,9 @@ fn the_flag_wins_over_the_variable_in_any_letter_case() {
 
 #[test]
 fn the_report_has_every_signal_and_no_banner() {
-    let ran = on(SSH, &["--json"]);
+    let ran = on(SSH, &["--json", "--policy", "classic"]);
     let mut report = ran.json();
+    assert_eq!(report["evidence"].take().as_object().unwrap().len(), 5);
     let signals = report["signals"].take();
     assert_eq!(signals.as_array().unwrap().len(), 6);
     assert_eq!(
@@ -47,27 +48,29 @@ fn the_report_has_every_signal_and_no_banner() {
         json!({"name": "ssh", "weight": 2, "matched": true, "evidence": "SSH_CLIENT is set"})
     );
     let rest = json!({"version": 1, "verdict": "server", "source": "detected", "policy": "classic", "score": 3,
-        "threshold": 2, "signals": null, "tags": ["remote:ssh"], "login": "device-code", "warnings": [],
+        "threshold": 2, "signals": null, "evidence": null, "tags": ["remote:ssh"], "login": "device-code", "warnings": [],
         "answers": {"browser": "no", "callback": "no", "window": "no", "prompt": "unknown", "attended": "yes"}});
     assert_eq!((report, &*ran.stderr), (rest, ""));
 }
 
 #[test]
 fn an_override_has_tags_and_no_score() {
-    let expected = json!({"version": 1, "verdict": "local", "source": "override", "policy": "classic", "score": null,
+    let expected = json!({"version": 1, "verdict": "local", "source": "override", "policy": "refined", "evidence": null, "score": null,
         "threshold": 2, "signals": [], "tags": ["remote:ssh"], "login": "browser", "warnings": [],
         "answers": {"browser": "yes", "callback": "yes", "window": "yes", "prompt": "unknown", "attended": "yes"}});
-    assert_eq!(on(SSH, &["--json", "--env", "local"]).json(), expected);
+    let mut report = on(SSH, &["--json", "--env", "local"]).json();
+    assert_eq!(report["evidence"].take()["window"], "the verdict was set to local");
+    assert_eq!(report, expected);
 }
 
 #[test]
 fn warnings_go_to_the_report_or_else_to_stderr() {
     let hung = r#"{"commands":{"systemd-detect-virt":{"error":"timeout"}}}"#;
     assert_eq!(
-        on(hung, &["-q"]).stderr,
+        on(hung, &["-q", "--policy", "classic"]).stderr,
         "hostkind: warning: command systemd-detect-virt: timed out\n"
     );
-    let ran = on(hung, &["--json"]);
+    let ran = on(hung, &["--json", "--policy", "classic"]);
     assert_eq!((&ran.json()["warnings"][0]["kind"], &*ran.stderr), (&json!("timeout"), ""));
 }
 
@@ -117,7 +120,7 @@ fn the_policy_comes_from_the_flag_or_else_the_variable() {
 #[test]
 fn explain_shows_signals_tags_dissent_and_advice() {
     let pod = r#"{"env":{"KUBERNETES_SERVICE_HOST":"192.0.2.1"}}"#;
-    let classic = on(pod, &["doctor"]);
+    let classic = on(pod, &["doctor", "--policy", "classic"]);
     assert_has(
         classic.ok(),
         &["headless", "+1", "Score 1 is below the threshold of 2", "show a device code"],

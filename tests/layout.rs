@@ -17,8 +17,24 @@ fn sources(path: &str) -> Vec<(PathBuf, String)> {
 #[test]
 fn each_stage_uses_only_those_before_it() {
     let crates: [(&str, &[&str]); 4] = [
-        ("guest/src", &["facts", "rule", "vendors", "situation", "tags", "policy", "answers", "rulebook", "needs"]),
-        ("host/core/src", &["base", "input", "facts", "access", "formats", "compare", "opener", "commands"]),
+        (
+            "guest/src",
+            &[
+                "facts",
+                "rule",
+                "vendors",
+                "situation",
+                "tags",
+                "policy",
+                "answers",
+                "rulebook",
+                "needs",
+            ],
+        ),
+        (
+            "host/core/src",
+            &["base", "input", "facts", "access", "formats", "compare", "opener", "commands"],
+        ),
         ("host/src", &["runtime", "detection", "embed", "plugin"]),
         ("host/cli", &["terminal", "arguments", "compiler", "native", "commands"]),
     ];

@@ -20,7 +20,8 @@ fn script(folder: &Folder, body: &str) {
 fn with_command(body: &str) -> (bool, Vec<Value>) {
     let folder = Folder::new();
     script(&folder, &format!("echo $$ > pids\n{body}"));
-    let report = hostkind(&["--json"]).env("PATH", folder.path("")).run().json();
+    let report =
+        hostkind(&["--json", "--policy", "classic"]).env("PATH", folder.path("")).run().json();
     for pid in fs::read_to_string(folder.path("pids")).unwrap().lines() {
         let state = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
         // An orphan is dead once its command line is gone, even if nobody has reaped it.
@@ -79,8 +80,11 @@ fn a_grandchild_that_holds_the_pipe_is_killed_and_the_answer_counts() {
 fn only_absolute_path_entries_are_searched() {
     let folder = Folder::new();
     script(&folder, "echo kvm");
-    let report =
-        hostkind(&["--json"]).current_dir(folder.path("")).env("PATH", ":.:./").run().json();
+    let report = hostkind(&["--json", "--policy", "classic"])
+        .current_dir(folder.path(""))
+        .env("PATH", ":.:./")
+        .run()
+        .json();
     assert_eq!(report["signals"][5]["evidence"], "systemd-detect-virt is not installed");
     assert_eq!(report["warnings"], Value::Array(vec![]));
 }
@@ -97,12 +101,12 @@ fn tags_refined_and_an_override_start_no_command() {
     script(&folder, ": > started");
     for arguments in [
         &["tags"][..],
-        &["--json", "--policy", "refined"],
-        &["--json", "--env", "local"],
         &["--json"],
+        &["--json", "--policy", "classic", "--env", "local"],
+        &["--policy", "classic", "--json"],
     ] {
         hostkind(arguments).env("PATH", folder.path("")).run().ok();
-        assert_eq!(fs::exists(folder.path("started")).unwrap(), arguments == ["--json"]);
+        assert_eq!(fs::exists(folder.path("started")).unwrap(), arguments[0] == "--policy");
     }
 }
 
@@ -139,6 +143,10 @@ fn a_huge_file_is_cut_off_and_bad_bytes_are_replaced() {
 #[test]
 fn a_variable_that_is_not_utf8_is_still_set() {
     let bad = OsStr::from_bytes(b"\xff");
-    let report = hostkind(&["--json"]).env("SSH_CLIENT", bad).env(bad, bad).run().json();
+    let report = hostkind(&["--json", "--policy", "classic"])
+        .env("SSH_CLIENT", bad)
+        .env(bad, bad)
+        .run()
+        .json();
     assert_eq!(report["signals"][0]["matched"], true);
 }

@@ -27,6 +27,7 @@ fn saved_captures_pass_with_no_warning() {
     let runs = [
         ("classic", "classic.jsonl"),
         ("refined", "refined.jsonl"),
+        ("refined", "logins.jsonl"),
         (&printed, "refined.jsonl"),
         (&office, "office.jsonl"),
     ];

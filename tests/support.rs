@@ -147,6 +147,10 @@ pub fn all_snapshots() -> String {
     all_cases().iter().map(|case| serde_json::to_string(&case.snapshot).unwrap() + "\n").collect()
 }
 
+pub fn classic() -> Detector {
+    Detector::with_policy(Policy::classic()).unwrap()
+}
+
 pub fn bundled_detectors() -> [Detector; 2] {
     [Policy::classic(), Policy::refined()].map(|policy| Detector::with_policy(policy).unwrap())
 }

@@ -4,22 +4,19 @@ use std::fs::File;
 use std::io::{IsTerminal, Write, stdout};
 
 use anyhow::{Result, bail};
-use hostkind::{Ability, Detector, Probes, Question, Truth, Url};
+use hostkind::{Ability, Library, Question, Truth, Url};
 use hostkind_core::commands::short::Outcome;
 use hostkind_core::commands::{Request, output};
 
-use crate::native::Native;
-
 /// `is_browser` is for `hostkind URL`, whose caller may drop the output.
-pub fn run(url: &str, is_browser: bool, request: &Request, host: &Native) -> Result<Outcome> {
+pub fn run(url: &str, is_browser: bool, request: &Request) -> Result<Outcome> {
     let url: Url = url.parse()?;
     if request.snapshot.is_some() {
         bail!("--snapshot does not go with `open`, which acts on this machine");
     }
-    let (detector, probes) = (request.detector_for_answers(host)?, request.probes(host)?);
-    let opened = detector.try_open(&url)?;
+    let opened = Library::try_open(request, &url)?;
     output::warn(&opened.warnings);
-    let remedy = forwarding(&url, &detector, &*probes)?;
+    let remedy = forwarding(&url, request)?;
     let Err(reason) = opened.value else {
         remedy.iter().for_each(output::note);
         return Ok(Outcome::Yes);
@@ -38,11 +35,12 @@ pub fn run(url: &str, is_browser: bool, request: &Request, host: &Native) -> Res
 }
 
 /// The remedy for a callback that would not come back over SSH.
-fn forwarding(url: &Url, detector: &Detector, probes: &dyn Probes) -> Result<Option<String>> {
+fn forwarding(url: &Url, request: &Request) -> Result<Option<String>> {
     let Some(port) = url.callback_port() else { return Ok(None) };
+    let (detector, probes) = (request.detector_for_answers(&Library)?, request.probes(&Library)?);
     let over_ssh = [Question::Tag("remote:ssh"), Question::Tag("remote:mosh")];
-    let is_lost = detector.is_any(&over_ssh, probes)?.value
-        && detector.can(Ability::Callback, probes)?.value.value != Truth::Yes;
+    let is_lost = detector.is_any(&over_ssh, &*probes)?.value
+        && detector.can(Ability::Callback, &*probes)?.value.value != Truth::Yes;
     Ok(is_lost.then(|| {
         format!("hostkind: for the page's callback to arrive, run on your own computer: ssh -L {port}:localhost:{port} HOST")
     }))

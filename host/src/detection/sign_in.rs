@@ -3,7 +3,7 @@
 use hostkind_core::access::Grant;
 use hostkind_core::base::Error;
 use hostkind_core::facts::{Live, Probes};
-use hostkind_core::formats::{Ability, Answer, Finding, Login};
+use hostkind_core::formats::{Ability, Answer, Assumptions, Finding, Login, Truth};
 use hostkind_core::opener::{NotOpened, Opener, Url};
 use wasmtime::Store;
 
@@ -69,6 +69,25 @@ impl Detector {
         let choice = self
             .ask(&Live, |guest, store, corrections| guest.call_choose_opener(store, corrections))?;
         Ok(choice.map(|choice| Opener::from(choice.map_err(NotOpened::Unseen)?).open(url)))
+    }
+
+    /// Like [`try_open`](Self::try_open), but goes by another machine's answer, such as a
+    /// [place's](crate::Snapshot::from_place). The program that it starts is still this machine's,
+    /// and it never acts for another user.
+    pub fn try_open_as(
+        &self,
+        url: &Url,
+        machine: &dyn Probes,
+    ) -> Result<Answer<Result<(), NotOpened>>, Error> {
+        let mut answer = self.can(Ability::Browser, machine)?;
+        let outcome = match answer.value.value {
+            Truth::Yes => {
+                let sure = Assumptions::new().with(Ability::Browser, true);
+                answer.take_from(self.clone().with_assumptions(sure).try_open(url)?)
+            }
+            _ => Err(NotOpened::Unseen(answer.value.evidence.clone())),
+        };
+        Ok(answer.map(|_| outcome))
     }
 
     fn ask<T: Send>(
