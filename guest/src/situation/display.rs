@@ -83,13 +83,14 @@ pub(super) fn named(machine: &Machine, protocol: Protocol, scope: Scope) -> Opti
         _ if is(THROUGH_WAYPIPE) || x11_is(IS_FORWARDED) => Medium::Forwarded,
         _ => Medium::Monitor,
     };
+    let lacks_cookie = is(NO_COOKIE) || protocol == X && is(OUT_OF_REACH) && is(OTHER_USERS);
     let is_malformed = || protocol == X && medium == Medium::Monitor && !x11_is(IS_LOCAL);
     let (usable, reason) = match () {
         _ if is(CLOSED) && (protocol != X || x11_is(IS_DEAD)) || is_malformed() => {
             (No, "nothing answers at the display")
         }
         _ if is(GREETERS) => (No, "the display shows a login screen"),
-        _ if is(NO_ACCESS) || is(NO_COOKIE) && (is(OTHER_USERS) || medium == Medium::Forwarded) => {
+        _ if is(NO_ACCESS) || lacks_cookie && (is(OTHER_USERS) || medium == Medium::Forwarded) => {
             (No, "this user may not use the display")
         }
         _ if is(OTHER_USERS) && !page::OTHER_USER.holds(machine) => {

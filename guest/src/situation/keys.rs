@@ -38,7 +38,11 @@ signs! {
     GRAPHICAL = In(Own, &Any(&[Set("WINDOWPATH"), Set("XDG_CURRENT_DESKTOP"), Set("WAYLAND_DISPLAY")]));
     /// Nothing about the terminal shows these. Emacs's buffer for a compilation takes no input.
     /// <https://www.gnu.org/software/emacs/manual/html_node/emacs/Compilation-Shell.html>
-    READ_ONLY = In(Own, &Env("INSIDE_EMACS", &["*,compile"]));
+    /// Nor does the output of a notebook's `!`.
+    READ_ONLY = In(Own, &Any(&[
+        Env("INSIDE_EMACS", &["*,compile"]),
+        All(&[IN_A_KERNEL, Entry(KEYS, &["nothing leading 80x24 *"])]),
+    ]));
     /// Package managers hide their scripts' output, and draw over a question. The second is
     /// reported of pip. <https://docs.npmjs.com/cli/using-npm/scripts>
     INSTALL_SCRIPT = In(Inherited, &Any(&[

@@ -217,8 +217,7 @@ signs! {
         Process(DISPLAY_MANAGERS),
     ]);
     // https://github.com/jupyter-server/jupyter_server_terminals/blob/HEAD/jupyter_server_terminals/app.py
-    // Reported: the server names the notebook of each kernel that it starts for a person.
-    pub NOTEBOOK = Any(&[All(&[Set("JUPYTER_SERVER_URL"), TERMINAL]), Set("JPY_SESSION_NAME")]);
+    NOTEBOOK_TERMINAL = All(&[Set("JUPYTER_SERVER_URL"), TERMINAL]);
 
     WINDOW = Entry(TIES, &["tie=window"]);
     VISITOR = Entry(TIES, &["tie=visitor"]);
@@ -299,7 +298,7 @@ fn started_by_a_program(machine: &Machine, has_desktop: bool) -> Option<Known<Tr
 /// say what the processes between are tied to.
 fn follower(machine: &Machine, by_window: Truth) -> Option<Truth> {
     let by_keys = match keys::source(machine) {
-        _ if NOTEBOOK.holds(machine) => Yes,
+        _ if NOTEBOOK_TERMINAL.holds(machine) => Yes,
         Some(Source::Person) => Yes,
         Some(Source::Window) => by_window,
         Some(Source::Unseen) => Unknown,

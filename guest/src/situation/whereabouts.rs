@@ -89,7 +89,7 @@ signs! {
     ]);
     REMOTE = Tagged(&["remote"]);
     /// A notebook or a web terminal serves whoever connects to it.
-    SERVED = In(Inherited, &Any(&[Process(&["holds=network"]), Set("JPY_PARENT_PID")]));
+    SERVED = In(Inherited, &Any(&[Process(&["holds=network"]), IN_A_KERNEL]));
     CLOUD = Tagged(&["cloud"]);
     BESIDE = Tagged(BESIDE_A_DESKTOP);
     NATIVE = Tagged(&["display:native"]);

@@ -26,7 +26,10 @@ signs! {
     CI = Tagged(&["ci"]);
     /// People set `CI` to silence prompts, and forget it.
     ONLY_CALLED_CI = All(&[Tagged(&["ci:other"]), Tagged(&["remote"])]);
-    PLATFORM = All(&[OfKind(Kind::Platform), Not(&TERMINAL), Not(&Tagged(&["remote"]))]);
+    PLATFORM = All(&[
+        OfKind(Kind::Platform),
+        Not(&Any(&[TERMINAL, Tagged(&["remote"]), IN_A_KERNEL])),
+    ]);
     DETACHED = Multiplexer(&[ATTACHED[0]]);
     AGENT = Tagged(&["agent"]);
     /// Nothing is left of the login but its variables.
@@ -46,7 +49,6 @@ pub(super) fn find(machine: &Machine) -> Known<Who> {
         Some(Known::new(Who::Nobody, reason).because(clues.as_ref()?))
     };
     let is_typed_at = || matches!(keys::source(machine), Some(Source::Person | Source::Unseen));
-    let in_a_notebook = || session::NOTEBOOK.holds(machine);
     let by_terminal = || match keys::is_unsized(machine) {
         true => Some(Known::new(Who::Unknown, "nobody has given the terminal a size")),
         false => HAS_A_TERMINAL.shows(machine, Who::Person, "there is a terminal"),
@@ -61,9 +63,7 @@ pub(super) fn find(machine: &Machine) -> Known<Who> {
             let followed = session.followed.as_ref()?;
             Some(followed.gives(if followed.value == No { Who::Nobody } else { Who::Visitor }))
         })
-        .or_else(|| {
-            PLATFORM.shows(machine, Who::Nobody, "a platform runs it").filter(|_| !in_a_notebook())
-        })
+        .or_else(|| PLATFORM.shows(machine, Who::Nobody, "a platform runs it"))
         .or_else(|| DETACHED.shows(machine, Who::Detached, "no client is attached"))
         .or_else(|| AGENT.shows(machine, Who::Agent, "a person gave an agent its task"))
         .or_else(|| {

@@ -66,3 +66,6 @@ pub const WSL_INTEROP_HANDLER: Rule = Any(&[
     Path("/proc/sys/fs/binfmt_misc/WSLInterop"),
     Path("/proc/sys/fs/binfmt_misc/WSLInterop-late"),
 ]);
+
+/// A notebook's kernel. <https://github.com/jupyter/jupyter_client/blob/HEAD/jupyter_client/launcher.py>
+pub const IN_A_KERNEL: Rule = Set("JPY_PARENT_PID");

@@ -10,6 +10,8 @@ use super::keys;
 use super::procfs::Process;
 use super::ties::Sockets;
 use super::walk::{self, Holds, Step};
+use crate::facts::live::system::open_without_blocking;
+use crate::facts::live::terminal;
 
 pub(super) struct Client {
     pub(super) process: Process,
@@ -49,26 +51,27 @@ fn server_on(way: &[Step]) -> Option<Process> {
     way.iter().find(is_server).map(|step| step.process.clone())
 }
 
-/// A server also runs commands outside its panes.
+/// For one that is only known by its name: it runs commands outside its panes too, and may be
+/// reached through a FIFO.
 fn unmarked_server_on(way: &[Step]) -> Option<Process> {
     let has_panes =
-        |it: &&Process| Descriptors::of(it).is_some_and(|it| it.far_sides().next().is_some());
-    let near = way.iter().take_while(|step| step.holds.is_none()).map(|step| &step.process);
-    near.filter(|it| it.terminal == 0).find(has_panes).cloned()
+        |it: &Process| Descriptors::of(it).is_some_and(|it| it.far_sides().next().is_some());
+    let near = way.iter().take_while(|it| matches!(it.holds, None | Some(Holds::Nothing)));
+    near.map(|it| it.process.clone()).find(|it| it.terminal == 0 && has_panes(it))
 }
 
-/// The terminals that it has open and that are neither its own nor its panes'.
+/// The raw terminals that it has open and that are neither its own nor its panes'.
 pub(super) fn foreign_terminals(server: &Process, files: &Descriptors) -> BTreeSet<Terminal> {
     // The first three descriptors are only inherited.
-    let (inherited, opened): (Vec<_>, Vec<_>) = files.terminals().partition(|it| it.0 <= 2);
-    let mut terminals: BTreeSet<_> = opened.into_iter().map(|it| it.1).collect();
-    terminals.retain(|it| it.number != server.terminal && inherited.iter().all(|old| old.1 != *it));
-    if !terminals.is_empty() {
+    let (inherited, mut opened): (Vec<_>, Vec<_>) = files.terminals().partition(|it| it.0 <= 2);
+    opened.retain(|it| it.1.number != server.terminal && inherited.iter().all(|old| old.1 != it.1));
+    if !opened.is_empty() {
         let (panes, mount) =
             (Vec::from_iter(files.far_sides()), descriptors::terminals_mount(server));
-        terminals.retain(|it| !panes.contains(&it.number) || Some(it.mount) != mount);
+        opened.retain(|it| !panes.contains(&it.1.number) || Some(it.1.mount) != mount);
     }
-    terminals
+    let is_raw = |number| terminal::is_raw(&open_without_blocking(&files.path(number)).ok()?);
+    opened.into_iter().filter(|it| is_raw(it.0) != Some(false)).map(|it| it.1).collect()
 }
 
 fn attached_to<'a>(
@@ -109,8 +112,10 @@ fn attached_to<'a>(
 /// A program that only sends the server a command is connected too.
 fn shows_it(client: &Process, own: &Descriptors, server: &Descriptors, sockets: &Sockets) -> bool {
     // tmux's control mode needs no terminal, and hands the server its pipes instead.
-    let has_lent_input =
-        || client.stream(0).is_some_and(|it| !it.starts_with('/') && server.holds(&it));
+    let has_lent_input = || {
+        client.stream(0).is_some_and(|it| !it.starts_with('/') && server.holds(&it))
+            && client.arguments().iter().any(|it| it.starts_with('-') && it.ends_with('C'))
+    };
     client.is_in_foreground() && keys::is_raw(client, own) == Some(true)
         || has_lent_input()
         || sockets.has_window(client, own)

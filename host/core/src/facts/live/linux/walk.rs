@@ -144,13 +144,12 @@ fn examine(holder: &Process, sockets: &Sockets) -> Holds {
     let Some(files) = Descriptors::of(holder) else { return Holds::Hidden };
     let is_detached =
         || holder.terminal == 0 && holder.parent().is_none_or(|it| it.session != holder.session);
-    let listens =
-        || sockets.unix(&files).any(|it| it.listens) && sockets.callers(&files).is_empty();
-    if !clients::foreign_terminals(holder, &files).is_empty() && is_detached() {
+    let serves = is_detached() && sockets.unix(&files).any(|it| it.listens);
+    if serves && !clients::foreign_terminals(holder, &files).is_empty() {
         Holds::Clients
     } else if sockets.has_window(holder, &files) {
         Holds::Window
-    } else if is_detached() && listens() {
+    } else if serves && sockets.callers(&files).is_empty() {
         Holds::Clients
     } else if files.has_tcp() {
         Holds::Network
