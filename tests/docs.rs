@@ -85,6 +85,7 @@ fn the_guides_commands_print_what_it_shows() {
 #[cfg(unix)]
 fn the_readmes_commands_print_what_it_shows() {
     assert_eq!(run_console_blocks("README.md", repository("").to_str().unwrap()), 3);
+    assert_eq!(run_console_blocks("docs/answers.md", repository("").to_str().unwrap()), 1);
     assert_eq!(run_console_blocks("docs/facts.md", repository("").to_str().unwrap()), 1);
 }
 

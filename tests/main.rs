@@ -16,6 +16,7 @@ mod compare;
 #[cfg(target_os = "linux")]
 mod compiler_process;
 mod components;
+mod corrections;
 mod costly_components;
 mod docs;
 mod embedding;

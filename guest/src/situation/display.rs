@@ -100,7 +100,7 @@ pub(super) fn named(machine: &Machine, protocol: Protocol, scope: Scope) -> Opti
         _ if is(NO_COOKIE) => (Unknown, "this process has no cookie for the display"),
         _ if is(SWITCHED_AWAY) => (Unknown, "the seat is showing another login"),
         _ if is(UNTOLD) || is(CLOSED) => (Unknown, "the host could not ask the display"),
-        _ => (Yes, "the display is alive"),
+        _ => (Yes, ""),
     };
     let usable = Known::new(usable, reason);
     Some(Output { protocol, origin, medium, usable, is_out_of_reach: is(OUT_OF_REACH) })
@@ -129,13 +129,13 @@ impl Output {
             from_there.take_while(|it| !NUMBER.fits(it)).filter(|it| SHARES.fits(it)).collect();
         match () {
             _ if shares.iter().any(|it| WATCHED.fits(it)) => {
-                Known::new(Yes, "a viewer is connected")
+                Known::new(Yes, "")
             }
             _ if !shares.is_empty() && shares.iter().all(|it| IDLE.fits(it)) => {
                 Known::new(No, "no viewer is connected to the display")
             }
             _ if is_headless => Known::new(No, "nobody sees this display, which has no monitor"),
-            _ if entries.is_none() => Known::new(Yes, "it is a remote desktop"),
+            _ if entries.is_none() => Known::new(Yes, ""),
             _ => Known::new(Unknown, "the host could not tell whether a viewer is connected"),
         }
     }

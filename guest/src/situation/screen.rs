@@ -38,7 +38,7 @@ signs! {
 }
 
 pub(super) fn find(machine: &Machine) -> Known<Screen> {
-    if let Some(native) = NATIVE.shows(machine, Screen::Local(Yes), "the login has a desktop") {
+    if let Some(native) = NATIVE.shows(machine, Screen::Local(Yes), "") {
         let private =
             PRIVATE_DESKTOP.shows(machine, Screen::Local(No), "it is on a desktop of its own");
         return private.unwrap_or(native);

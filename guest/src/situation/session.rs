@@ -241,13 +241,11 @@ pub struct Session {
     pub build: Option<String>,
 }
 
-const SERVICE: &str = "a timer, a service or a process manager started it, and nobody is nearer";
-
 pub const ROWS: &[Row] = &[
     ("batch", Judged(BATCH.0, |machine| of(machine).batch.clone())),
     ("build", Judged(BUILD.0, |machine| of(machine).build.clone())),
     ("desktop", Judged(DESKTOP.0, |machine| of(machine).desktop.clone())),
-    ("service", Judged(&Named(SERVICE, &All(&[])), |machine| of(machine).service())),
+    ("service", Judged(&Named(A_SERVICE, &All(&[])), |machine| of(machine).service())),
     ("android", Judged(ANDROID.0, |machine| ANDROID.evidence(machine))),
 ];
 
