@@ -7,7 +7,8 @@ use serde_json::json;
 
 use crate::support::*;
 
-const CI_OVER_SSH: &str = r#"{"env":{"SSH_CLIENT":"x"},"system":{"process.ancestors":"name=sh\nCI=true"}}"#;
+const CI_OVER_SSH: &str =
+    r#"{"env":{"SSH_CLIENT":"x"},"system":{"process.ancestors":"name=sh\nCI=true"}}"#;
 
 fn login(variable: &str, arguments: &[&str]) -> Ran {
     let mut command = hostkind(&["login", "--snapshot", "-"]);
@@ -28,7 +29,10 @@ fn assumptions_follow_the_forced_verdict_and_a_flag_follows_the_variable() {
     let local = ["--env", "local", "--assume", "attended=yes"];
     assert_eq!(login("", &local).ok(), "browser\n");
     assert_eq!(login("callback=no", &local).ok(), "device-code\n");
-    assert_eq!(login("login=none", &["--assume", "login=browser,callback=no"]).ok(), "device-code\n");
+    assert_eq!(
+        login("login=none", &["--assume", "login=browser,callback=no"]).ok(),
+        "device-code\n"
+    );
     assert_eq!(login("login=browser", &["--env", "server"]).ok(), "browser\n");
 }
 
@@ -43,7 +47,9 @@ fn anything_else_is_an_error_that_names_its_source() {
 
 #[test]
 fn the_variable_leaves_files_of_other_machines_alone() {
-    let batch = |flags: &[&str]| hostkind(&["batch", "-"]).args(flags).env("HOSTKIND_ASSUME", "login=none").feed(DESK).json();
+    let batch = |flags: &[&str]| {
+        hostkind(&["batch", "-"]).args(flags).env("HOSTKIND_ASSUME", "login=none").feed(DESK).json()
+    };
     assert_eq!(batch(&[])["login"], "browser");
     assert_eq!(batch(&["--assume", "callback=no"])["login"], "device-code");
 }
@@ -58,7 +64,8 @@ fn a_report_gives_each_answers_reason() {
 
 #[test]
 fn the_library_takes_assumptions_and_keeps_the_verdict() {
-    let detector = Detector::new().unwrap().with_assumptions(Assumptions::new().with_login(Login::Browser));
+    let detector =
+        Detector::new().unwrap().with_assumptions(Assumptions::new().with_login(Login::Browser));
     let report = detector.report(&Snapshot::from_json(SSH).unwrap()).unwrap();
     assert_eq!((report.verdict, report.login), (Verdict::Server, Login::Browser));
     assert_has(report.answers.evidence(Ability::Callback), &["assumed"]);
@@ -76,7 +83,8 @@ fn advice_agrees_with_the_answers_and_ends_with_the_remedies() {
 #[test]
 fn a_case_that_fails_on_an_answer_shows_its_evidence_and_no_signal() {
     for expect in [r#"{"answers":{"browser":"yes"}}"#, r#"{"login":"browser"}"#] {
-        let ran = hostkind(&["test", "-"]).feed(format!(r#"{{"name":"a","snapshot":{SSH},"expect":{expect}}}"#));
+        let ran = hostkind(&["test", "-"])
+            .feed(format!(r#"{{"name":"a","snapshot":{SSH},"expect":{expect}}}"#));
         assert_has(&ran.stdout, &["not at this machine's screen", "1 failed"]);
         assert!(!ran.stdout.contains("threshold"), "{}", ran.stdout);
     }
@@ -88,7 +96,8 @@ fn commands_load_no_policy_that_they_do_not_use() {
         let mut command = hostkind(arguments);
         command.args(["--snapshot", "-"]).env("HOSTKIND_POLICY", "/no/such.toml").feed(SSH).ok();
     }
-    let ran = hostkind(&["policy", "-"]).feed(one_signal(r#"any = [{ command = ["uname", "-m"] }]"#));
+    let ran =
+        hostkind(&["policy", "-"]).feed(one_signal(r#"any = [{ command = ["uname", "-m"] }]"#));
     assert_has(ran.ok(), &["uname"]);
     hostkind(&["policy", "-"]).feed(b"\0asm, cut short").fails_with(&["no TOML form"]);
 }
@@ -106,7 +115,9 @@ fn every_way_to_an_answer_has_a_case_that_expects_it() {
         let source = fs::read_to_string(file.unwrap().path()).unwrap();
         let code = source.lines().filter(|line| !line.trim().starts_with("//"));
         let quoted = code.flat_map(|line| line.split('"').skip(1).step_by(2));
-        reasons.extend(quoted.filter(|it| it.split(' ').count() > 2 && !it.contains('*')).map(String::from));
+        reasons.extend(
+            quoted.filter(|it| it.split(' ').count() > 2 && !it.contains('*')).map(String::from),
+        );
     }
     assert!(reasons.len() > 70);
     // A snapshot cannot hide its variables, so tests/answers.rs has that one.

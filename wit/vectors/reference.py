@@ -15,7 +15,15 @@ WHITE_SPACE = (
     "\u2028\u2029\u202f\u205f\u3000"
 )
 PATHS = ("path", "file")
-OTHER_PROCESSES = ("process.ancestors", "multiplexer.clients", "display.x11", "display.wayland")
+OTHER_PROCESSES = (
+    "process.ancestors",
+    "process.ties",
+    "multiplexer.clients",
+    "terminal.keys",
+    "display.x11",
+    "display.wayland",
+    "display.viewers",
+)
 
 
 def compile_piece(piece: str) -> re.Pattern[str]:

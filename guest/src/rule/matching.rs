@@ -40,9 +40,8 @@ impl<'m> Trial<'m> {
             Rule::Judged(_, judge) => {
                 judge(self.machine).map(|it| self.clues.push(Clue::Said(it))).is_some()
             }
-            Rule::OfKind(kind) => {
-                self.of_kind(kind).map(|it| self.clues.push(Clue::Said(it))).is_some()
-            }
+            Rule::OfKind(kind) => self.is_shown_by(self.of_kind(kind)),
+            Rule::Tagged(names) => self.is_shown_by(names.iter().find_map(|it| self.tag(it))),
             _ => {
                 let Some((pattern, holder)) = self.scoped(rule, scope) else { return false };
                 self.clues.push(Clue::Matched(rule, pattern, holder));
@@ -97,7 +96,6 @@ impl<'m> Trial<'m> {
             Rule::Entry(name, patterns) => first_in_lines(patterns, &self.system(name)?),
             Rule::AncestorsKnown => machine.ancestors().map(|_| ""),
             Rule::Multiplexer(states) => first_match(states, machine.attached()?),
-            Rule::Tagged(names) => names.iter().copied().find(|name| self.is_tagged(name)),
             _ => None,
         }
     }
@@ -113,20 +111,25 @@ impl<'m> Trial<'m> {
         Some((test(value)?, holder))
     }
 
-    fn of_kind(&self, kind: super::Kind) -> Option<String> {
+    fn is_shown_by(&mut self, tag: Option<&Tag>) -> bool {
+        self.clues.extend(tag.map(|tag| Clue::Said(["tagged ", &tag.name].concat())));
+        tag.is_some()
+    }
+
+    fn of_kind(&self, kind: super::Kind) -> Option<&'m Tag> {
         let tags = if kind.category() == self.category {
             self.given
         } else {
             self.machine.tags_in(kind.category())
         };
-        Some(["tagged ", &tags.iter().find(|tag| tag.kinds.contains(&kind))?.name].concat())
+        tags.iter().find(|tag| tag.kinds.contains(&kind))
     }
 
-    fn is_tagged(&self, wanted: &str) -> bool {
+    fn tag(&self, wanted: &str) -> Option<&'m Tag> {
         if is_under(wanted, self.category) {
-            self.given.iter().any(|tag| tag.is(wanted))
+            self.given.iter().find(|tag| tag.is(wanted))
         } else {
-            self.machine.tag(wanted).is_some()
+            self.machine.tag(wanted)
         }
     }
 

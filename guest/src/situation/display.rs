@@ -128,9 +128,7 @@ impl Output {
         let shares: Vec<_> =
             from_there.take_while(|it| !NUMBER.fits(it)).filter(|it| SHARES.fits(it)).collect();
         match () {
-            _ if shares.iter().any(|it| WATCHED.fits(it)) => {
-                Known::new(Yes, "")
-            }
+            _ if shares.iter().any(|it| WATCHED.fits(it)) => Known::new(Yes, ""),
             _ if !shares.is_empty() && shares.iter().all(|it| IDLE.fits(it)) => {
                 Known::new(No, "no viewer is connected to the display")
             }

@@ -47,4 +47,5 @@ pub const PERHAPS_AT_A_DESK: Rule = Named(
 pub const UNATTENDED_SESSIONS: &[&str] = &["session:service", "session:batch", "session:build"];
 
 /// The rule of `session:service`, in words.
-pub const A_SERVICE: &str = "a timer, a service or a process manager started it, and nobody is nearer";
+pub const A_SERVICE: &str =
+    "a timer, a service or a process manager started it, and nobody is nearer";

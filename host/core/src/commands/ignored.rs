@@ -6,6 +6,7 @@ use crate::formats::Question;
 
 /// The options that a command has a use for.
 #[derive(Clone, Copy)]
+#[expect(clippy::struct_excessive_bools, reason = "one for each option")]
 pub struct Uses {
     pub json: bool,
     pub env: bool,

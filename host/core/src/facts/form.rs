@@ -10,6 +10,8 @@ use crate::input::suggest;
 
 /// Words that a live host gives and no rule tests, so that the table lacks them.
 const UNTESTED: [(&str, &str); 2] = [("editor.socket", "open"), ("process.user", "root")];
+/// What a list says when it has no entry, if absence would mean something else.
+const NONE: &str = "none";
 /// What any fact may say.
 const UNKNOWN: &str = "unknown";
 /// The key of the entry that starts a process.
@@ -124,6 +126,9 @@ impl Form {
         let text = value.trim();
         let is = |word: &&str| text.eq_ignore_ascii_case(word);
         match self {
+            Self::Entries(entries) if text == NONE && !entries.keys.contains_key(COUNT) => {
+                Ok(value)
+            }
             Self::Entries(entries) => entries.doubt(value).map_or(Ok(value), Err),
             Self::Free => Ok(value),
             // A capture's mask stands for whatever the rules do not test.
@@ -159,11 +164,13 @@ impl Form {
 fn names_a_program(text: &str, patterns: &[&str]) -> bool {
     let Some((word, rest)) = text.split_once(' ') else { return false };
     let goes_on = |it: &&str| it.split_once([' ', '*']).is_some_and(|(start, _)| start == word);
-    let is_ending = |it: &&str| it.strip_prefix("* ") == Some(rest);
+    let is_remark = |word| {
+        patterns.iter().any(|it| it.starts_with("* ") && it.trim_matches(['*', ' ']) == word)
+    };
     let program = rest.strip_prefix('(').and_then(|rest| rest.split_once(')'));
-    patterns.iter().any(goes_on)
+    (word == UNKNOWN || patterns.iter().any(goes_on))
         && (program.is_some_and(|(name, _)| !name.contains(['/', ' ']))
-            || patterns.iter().any(is_ending))
+            || rest.split(' ').all(is_remark))
 }
 
 impl Entries {

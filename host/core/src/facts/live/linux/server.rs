@@ -127,7 +127,8 @@ fn open_lock(path: &Path) -> Option<File> {
 /// An X server, or the compositor that runs Xwayland, writes its process id there.
 fn x11_lock_holder(number: u32) -> Option<Process> {
     let id = procfs::read_start(open_lock(Path::new(&format!("/tmp/.X{number}-lock")))?, 16)?;
-    Process::find(str::from_utf8(&id).ok()?.trim().parse().ok()?)
+    // wlroots ends it with a NUL.
+    Process::find(str::from_utf8(&id).ok()?.trim_matches([' ', '\n', '\0']).parse().ok()?)
 }
 
 /// A compositor that made its own socket holds a lock beside it. It is running already, so a
