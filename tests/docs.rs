@@ -94,7 +94,7 @@ fn the_readmes_commands_print_what_it_shows() {
 fn the_readmes_sign_in_runs() {
     let (readme, script) = (repository("README.md"), repository("docs/examples/sign-in.sh"));
     let text = fs::read_to_string(&script).unwrap();
-    assert_has(&fs::read_to_string(readme).unwrap(), &[&text[text.find("case").unwrap()..]]);
+    assert_has(&fs::read_to_string(readme).unwrap(), &[text.split_once("\n\n").unwrap().1]);
     let programs = std::path::Path::new(PROGRAM).parent().unwrap();
     let mut shell = std::process::Command::new("/bin/sh");
     let ran = shell.arg(script).env_clear().env("PATH", programs).env("GITLAB_CI", "true").run();
