@@ -17,6 +17,7 @@ PYTHON = f"import webbrowser; print(webbrowser.open('{URL}'))"
 def install_browsers():
     """Recorders stand in for a graphical browser, and for the text one that tools fall back on."""
     (m.BIN / "xdg-open").unlink()
+    m.run("! mountpoint -q /usr/bin/xdg-open || umount /usr/bin/xdg-open", root=True)
     program("www-browser")
     entry = Path("/usr/local/share/applications/firefox.desktop")
     entry.parent.mkdir(parents=True, exist_ok=True)
