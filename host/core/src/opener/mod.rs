@@ -54,8 +54,7 @@ impl Opener {
         for way in &self.ways {
             #[cfg(windows)]
             if way == "system" {
-                let failed = || NotOpened::Failed("Windows started no program for it".into());
-                return windows::open(&url).then_some(()).ok_or_else(failed);
+                return windows::shell::open(&url).map_err(NotOpened::Failed);
             }
             let mut failures = Vec::new();
             for launch in programs(way, &changes, depth).iter().filter(|it| !self.avoids(it)) {
@@ -108,5 +107,8 @@ fn programs(way: &str, changes: &Changes, depth: u32) -> Vec<Launch> {
 
 /// The script that an editor's server names in `BROWSER`.
 fn editor_helper(script: &Path) -> Option<Launch> {
+    #[cfg(windows)]
+    return windows::editor::helper(script);
+    #[cfg(unix)]
     Launch::new(script, &[])
 }

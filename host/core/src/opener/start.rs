@@ -2,38 +2,29 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use process_wrap::std::CommandWrap;
-
+#[cfg(windows)]
+use super::windows::process::spawn;
 use crate::base::limits;
-use crate::facts::live::{browsers, environment};
+use crate::facts::live::browsers;
 
 /// What a shell prints for a program that failed, when this process cannot learn exit codes.
 const FAILED: &str = "hostkind: the opener failed";
 
 /// `Ok` if it exits 0, or is still running after [`limits::OPENER_PATIENCE`]. The error says what
 /// became of it.
-pub(super) fn start(command: Command, url: &str) -> Result<(), String> {
-    let mut command = apart(command);
-    environment::pass_on(command.env("PATH", browsers::search_path()));
+pub(super) fn start(mut command: Command, url: &str) -> Result<(), String> {
+    command.env("PATH", browsers::search_path());
     // Not a pipe, which would break when this process ends, and take the browser with it.
     let output = tempfile::tempfile().ok();
-    let stream =
-        || output.as_ref().and_then(|it| it.try_clone().ok()).map_or(Stdio::null(), Stdio::from);
-    command.stdin(Stdio::null()).stdout(stream()).stderr(stream());
-    let mut command = CommandWrap::from(command);
-    // The browser outlives this terminal, and must not draw on it.
-    #[cfg(unix)]
-    command.wrap(process_wrap::std::ProcessSession);
-    #[cfg(windows)]
-    command.wrap(super::windows::NO_CONSOLE);
-    let mut child = command.spawn().map_err(|error| format!("could not be started: {error}"))?;
+    let mut child = spawn(command, output.as_ref())
+        .map_err(|error| format!("could not be started: {error}"))?;
     let deadline = Instant::now() + limits::OPENER_PATIENCE;
     while Instant::now() < deadline {
-        match child.inner_mut().try_wait() {
+        match child.try_wait() {
             Ok(None) => thread::sleep(Duration::from_millis(2)),
             Ok(Some(status)) if !status.success() => return Err(format!("failed ({status})")),
             Err(_) if output.is_none() || !ignores_children() => {
@@ -43,6 +34,7 @@ pub(super) fn start(command: Command, url: &str) -> Result<(), String> {
         }
     }
     // A caller that lives long must not collect dead children.
+    #[cfg(unix)]
     let _ = thread::Builder::new().spawn(move || child.wait());
     Ok(())
 }
@@ -60,6 +52,16 @@ fn judge(output: Option<File>, url: &str) -> Result<(), String> {
         text if text.contains(url) => Err("only printed the URL".into()),
         _ => Ok(()),
     }
+}
+
+#[cfg(unix)]
+fn spawn(command: Command, output: Option<&File>) -> io::Result<std::process::Child> {
+    use std::process::Stdio;
+
+    let mut command = apart(command);
+    crate::facts::live::environment::pass_on(&mut command);
+    let stream = || output.and_then(|it| it.try_clone().ok()).map_or(Stdio::null(), Stdio::from);
+    command.stdin(Stdio::null()).stdout(stream()).stderr(stream()).spawn()
 }
 
 /// The program gets none of this process's descriptors, and hears from its own children.
@@ -80,18 +82,15 @@ fn apart(mut command: Command) -> Command {
         command = shell;
     }
     let prepare = || {
+        // The browser outlives this terminal, and must not draw on it.
+        rustix::process::setsid()?;
         close_fds::set_fds_cloexec_threadsafe(3, &[]);
         // SAFETY: it installs no handler.
         unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
         Ok(())
     };
-    // SAFETY: both calls are safe between `fork` and `exec`: they neither allocate nor lock.
+    // SAFETY: these calls are safe between `fork` and `exec`: they neither allocate nor lock.
     unsafe { command.pre_exec(prepare) };
-    command
-}
-
-#[cfg(windows)]
-fn apart(command: Command) -> Command {
     command
 }
 

@@ -62,7 +62,13 @@ pub(crate) fn variable(name: &str) -> Option<OsString> {
     })
 }
 
+#[cfg(windows)]
+pub(crate) fn all() -> impl Iterator<Item = (OsString, OsString)> {
+    ENTERED.with_borrow(Clone::clone).unwrap_or_else(Environment::copy).0.into_values()
+}
+
 /// None if it is not UTF-8.
+#[cfg(any(unix, test))]
 pub(crate) fn text(name: &str) -> Option<String> {
     variable(name)?.into_string().ok()
 }

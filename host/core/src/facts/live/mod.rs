@@ -4,20 +4,26 @@
 pub(crate) mod browsers;
 mod command;
 mod cpu;
+#[cfg(any(target_os = "macos", test))]
+mod darwin;
 pub(crate) mod environment;
 #[cfg(any(target_os = "linux", target_os = "android"))]
 pub(crate) mod linux;
+#[cfg(any(target_os = "linux", target_os = "android", target_os = "macos"))]
+mod list;
 #[cfg(target_os = "macos")]
 mod macos;
 #[cfg(any(windows, test))]
 mod smbios;
+#[cfg(any(target_os = "linux", target_os = "android", target_os = "macos"))]
+mod strings;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 #[cfg(any(target_os = "linux", target_os = "android"))]
 mod terminal;
 #[cfg(windows)]
-mod win32;
+pub(crate) mod win32;
 
 use std::ffi::OsString;
 use std::io::{self, Read};
@@ -81,17 +87,20 @@ impl Probes for Live {
 
 /// The values of some variables in the process that a list has under this number, and then in
 /// each of this user's processes above it. They are raw, and no guest may see them.
-#[cfg(any(target_os = "linux", target_os = "android"))]
+#[cfg(any(target_os = "linux", target_os = "android", target_os = "macos"))]
 pub(crate) fn variables_from(
     process: u32,
     keys: &[&str],
 ) -> impl Iterator<Item = Vec<Option<OsString>>> {
+    #[cfg(target_os = "macos")]
+    let environments = macos::environments_from(process);
+    #[cfg(not(target_os = "macos"))]
     let environments = linux::environments_from(process);
     environments.map(|environment| keys.iter().map(|key| environment.whole(key)).collect())
 }
 
 /// Other systems reach the desktop without variables.
-#[cfg(not(any(target_os = "linux", target_os = "android")))]
+#[cfg(not(any(target_os = "linux", target_os = "android", target_os = "macos")))]
 pub(crate) fn variables_from(_: u32, _: &[&str]) -> impl Iterator<Item = Vec<Option<OsString>>> {
     std::iter::empty()
 }

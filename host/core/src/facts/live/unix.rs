@@ -45,8 +45,8 @@ pub(super) fn fact(name: &str) -> Result<String, Failure> {
 }
 
 /// Listens on a free port of 127.0.0.1, and closes it at once.
-#[cfg(any(target_os = "linux", target_os = "android"))]
-fn may_listen() -> &'static str {
+#[cfg(any(target_os = "linux", target_os = "android", target_os = "macos"))]
+pub(super) fn may_listen() -> &'static str {
     match std::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, 0)) {
         Ok(_) => "yes",
         Err(error) if is_out_of_descriptors(&error) => "unknown",

@@ -122,6 +122,7 @@ fn locate(program: &Path) -> Option<PathBuf> {
 }
 
 /// The entries of `browser.found` for the programs in `BROWSER`.
+#[cfg(not(target_os = "macos"))]
 pub(super) fn named_in_variable() -> String {
     let entries = variable::entries(&environment::variable("BROWSER").unwrap_or_default());
     let names =

@@ -1,10 +1,11 @@
 //! The programs that `BROWSER` names: <http://catb.org/~esr/BROWSER/>.
 
-use std::env;
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Launch, locate, start_of};
+#[cfg(windows)]
+use crate::facts::live::win32::shells;
 
 /// Besides the shells in /etc/shells, the programs whose first operand may be code.
 const INTERPRETERS: [&str; 20] = [
@@ -36,15 +37,42 @@ const CODE_OPTIONS: [&str; 7] =
 /// Those that exist, keep the URL as text, and lead neither back here nor to the system's opener.
 pub(crate) fn entries(list: &OsStr) -> Vec<Launch> {
     let is_own = |it: &Launch| !it.is_dispatcher() && !it.leads_to_hostkind();
-    env::split_paths(list).filter_map(|entry| parse(&entry)).filter(is_own).collect()
+    split(list).iter().filter_map(|entry| parse(entry)).filter(is_own).collect()
+}
+
+#[cfg(unix)]
+fn split(list: &OsStr) -> Vec<PathBuf> {
+    std::env::split_paths(list).collect()
+}
+
+/// Splitting it as `PATH` would drop the quotes around a program.
+#[cfg(windows)]
+fn split(list: &OsStr) -> Vec<PathBuf> {
+    list.to_string_lossy().split(';').map(PathBuf::from).collect()
+}
+
+#[cfg(unix)]
+fn words(entry: &str) -> Option<Vec<String>> {
+    shlex::split(entry)
+}
+
+/// A backslash is part of a path here, and any word may be a shell that another program starts.
+#[cfg(windows)]
+fn words(entry: &str) -> Option<Vec<String>> {
+    let words = shlex::split(&entry.replace('\\', r"\\"))?;
+    words.iter().all(|word| !shells::is_named_by(word)).then_some(words)
 }
 
 /// `%s` stands for the URL.
 fn parse(entry: &Path) -> Option<Launch> {
+    #[cfg(windows)]
+    if shells::is_named_by(entry.to_str()?) {
+        return None;
+    }
     if entry.is_absolute() && entry.is_file() {
         return Launch::new(entry, &[]);
     }
-    let words = shlex::split(entry.to_str()?)?;
+    let words = words(entry.to_str()?)?;
     let (program, words) = words.split_first()?;
     let mut arguments = Vec::new();
     for word in words {

@@ -19,6 +19,8 @@ mod walk;
 pub(crate) use lineage::environments_from;
 
 use super::environment;
+use super::list::Variables;
+use super::strings::Strings;
 use crate::facts::Failure;
 
 pub(super) fn fact(name: &str) -> Result<String, Failure> {
@@ -42,7 +44,7 @@ pub(super) fn fact(name: &str) -> Result<String, Failure> {
 fn x11(own: Variables) -> Option<String> {
     let text = server::describe(display::X11, own)?;
     let address = display::Address::of(display::X11, own);
-    let lets_in = |it: procfs::Strings| {
+    let lets_in = |it: Strings| {
         let named = display::Address::of(display::X11, &|key| it.get(key))
             .filter(|it| Some(it) == address.as_ref());
         named
@@ -84,9 +86,6 @@ pub(super) fn is_needless_automount(path: &str) -> bool {
         && !super::browsers::wsl::is_wsl()
 }
 
-/// One process's variables, by name.
-type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
-
 /// Gives the same bytes to every reader.
 #[cfg(fuzzing)]
 pub fn fuzz_readers(bytes: &[u8]) {
@@ -98,7 +97,7 @@ pub fn fuzz_readers(bytes: &[u8]) {
     let _ = display::Address::parse_x11(&text);
     assert!(unix_sockets::messages(bytes).count() <= bytes.len() / 4);
     assert!(owner::cookie_displays(bytes).count() <= bytes.len() / 10);
-    let strings = procfs::Strings(bytes.to_vec());
+    let strings = Strings(bytes.to_vec());
     assert!(
         strings.variables().all(|(key, value)| !key.contains(['=', '\0']) && !value.contains('\0'))
     );

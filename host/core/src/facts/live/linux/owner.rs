@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::Variables;
 use super::display::Address;
-use super::lineage::SYSTEM_USERS;
 use super::procfs;
+use crate::facts::live::list::SYSTEM_USERS;
 
 const SESSIONS: &str = "/run/systemd/sessions";
 const MOST_SESSIONS: usize = 4096;

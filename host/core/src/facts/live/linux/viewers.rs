@@ -7,6 +7,7 @@ use super::display::{Address, WAYLAND, X11};
 use super::procfs::Process;
 use super::ties::{Sockets, file_name};
 use super::unix_sockets::{End, UnixSockets};
+use super::walk::Step;
 use super::{Variables, environment, lineage, server};
 
 /// Each takes a search of all processes.
@@ -17,7 +18,7 @@ pub(super) fn list() -> String {
     let ends = UnixSockets::new().map(UnixSockets::all).unwrap_or_default();
     let mut search = Search { ends, sockets: Sockets::default(), known: BTreeMap::new() };
     let mut text = search.entries(0, &environment::text);
-    for (number, process) in lineage::numbered().flatten() {
+    for (number, Step { process, .. }) in lineage::numbered().flatten() {
         let environment = process.environment();
         text += &search.entries(number, &|key| environment.get(key));
     }

@@ -12,6 +12,7 @@ use crate::base::limits;
 /// How far above a session's leader its terminal's holder is looked for, before all are searched.
 const NEAR: usize = 4;
 
+#[derive(Clone)]
 pub(super) struct Step {
     pub(super) process: Process,
     /// Only for one that holds a terminal on the way, or serves clients without one.

@@ -1,40 +1,53 @@
-//! Names the processes above this one. docs/facts.md has the format.
+//! Lists the processes above this one, and above a multiplexer's clients.
 
-use std::ffi::c_int;
-use std::mem::MaybeUninit;
-
-use libc::{PROC_PIDT_SHORTBSDINFO, proc_bsdshortinfo as Process};
-
-use crate::base::limits;
+use super::libproc::Libproc;
+use super::sysctl;
+use crate::facts::live::darwin::clients::{self, Server};
+use crate::facts::live::darwin::{Kernel, Process, arguments};
+use crate::facts::live::list::{self, Client, Listed};
+use crate::facts::live::strings::Strings;
 
 pub(super) fn ancestors() -> Option<String> {
-    let this = find(std::process::id())?;
-    let mut list = String::new();
-    for ancestor in std::iter::successors(parent(&this), parent).take(limits::PROCESSES) {
-        let name = ancestor.pbsi_comm.map(|unit| unit.cast_unsigned());
-        let name = name.split(|&byte| byte == 0).next().unwrap_or_default();
-        list.extend(["name=", &String::from_utf8_lossy(name), "\0"]);
-        if ![0, this.pbsi_uid].contains(&ancestor.pbsi_uid) {
-            list.push_str("user=other\0");
-        }
+    Some(list::ancestors(&way()?))
+}
+
+pub(super) fn clients() -> Option<String> {
+    Some(list::clients(&way()?, &attached()?))
+}
+
+pub(crate) fn environments_from(number: u32) -> impl Iterator<Item = Strings> {
+    list::environments_from(number, list::numbered(way().unwrap_or_default(), attached))
+}
+
+fn way() -> Option<Vec<Process>> {
+    Some(Libproc.ancestors(&Libproc.find(std::process::id())?).collect())
+}
+
+fn attached() -> Option<Vec<Client<Process>>> {
+    let found = clients::find(&Libproc, &Libproc.find(std::process::id())?)?;
+    let clients = found.into_iter().map(|client| {
+        let above = Libproc.ancestors(&client.process).collect();
+        Client { line: [vec![client.process], above].concat(), is_nested: client.is_nested }
+    });
+    Some(clients.collect())
+}
+
+impl Listed for Process {
+    fn name(&self) -> &str {
+        &self.name
     }
-    Some(list)
-}
 
-/// An orphan is given a new parent at once, so an id that the child still names was not reused.
-fn parent(child: &Process) -> Option<Process> {
-    let parent = Some(child.pbsi_ppid).filter(|&id| id != 0).and_then(find)?;
-    (find(child.pbsi_pid)?.pbsi_ppid == parent.pbsi_pid).then_some(parent)
-}
+    fn marks(&self) -> Vec<(&'static str, &'static str)> {
+        let holds = Server::of(&Libproc, self).map(|_| ("holds", "clients"));
+        holds.into_iter().chain(self.is_in_application.then_some(("bundle", "app"))).collect()
+    }
 
-/// The longer forms are refused for another user's process, such as `login` or `sshd`.
-/// <https://github.com/apple-oss-distributions/xnu/blob/e3723e1f1/bsd/kern/proc_info.c>
-fn find(id: u32) -> Option<Process> {
-    let mut process = MaybeUninit::<Process>::zeroed();
-    let (id, size) = (id.try_into().ok()?, size_of::<Process>() as c_int);
-    let buffer = process.as_mut_ptr().cast();
-    // SAFETY: the buffer has the size given.
-    let written = unsafe { libc::proc_pidinfo(id, PROC_PIDT_SHORTBSDINFO, 0, buffer, size) };
-    // SAFETY: it holds only numbers, so zeroes and whatever was written over them are valid.
-    (written == size).then(|| unsafe { process.assume_init() })
+    fn user(&self) -> Option<u32> {
+        Some(self.user)
+    }
+
+    fn environment(&self) -> Strings {
+        let answer = sysctl::arguments(self.id.cast_signed()).unwrap_or_default();
+        Strings(arguments::variables(&answer).unwrap_or_default().to_vec())
+    }
 }

@@ -1,65 +1,37 @@
 //! Names the processes above this one. docs/facts.md has the format.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
-use windows::Win32::Foundation::FILETIME;
-use windows::Win32::System::Diagnostics::ToolHelp::{
-    CreateToolhelp32Snapshot, PROCESSENTRY32W, Process32FirstW, Process32NextW, TH32CS_SNAPPROCESS,
-};
-use windows::Win32::System::Threading::{
-    GetProcessTimes, OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION,
-};
-use windows::core::Owned;
-
-/// Each process's parent and file name, by its id.
-type Processes = HashMap<u32, (u32, String)>;
+use super::processes::{self, Process};
+use super::{scheduler, without_exe};
 
 pub(super) fn ancestors() -> Option<String> {
-    list(std::process::id(), all()?, started)
+    list(std::process::id() as usize, processes::all()?, scheduler::host)
 }
 
 /// Windows keeps a parent's id after the parent has gone, and gives the id to a later process.
-/// So the list ends before one that is younger than its child, or whose age is kept from us.
-fn list(this: u32, mut all: Processes, started: impl Fn(u32) -> Option<u64>) -> Option<String> {
-    let (mut id, mut child_started) = (all.remove(&this)?.0, started(this)?);
-    let mut list = String::new();
-    while let Some((parent, file)) = all.remove(&id)
-        && let Some(time) = started(id).filter(|&time| time <= child_started)
-    {
-        let stem = file.rsplit_once('.').filter(|it| it.1.eq_ignore_ascii_case("exe"));
-        list.extend(["name=", stem.map_or(&*file, |it| it.0), "\0"]);
-        (id, child_started) = (parent, time);
+/// So the list ends before one that is younger than its child.
+fn list(
+    this: usize,
+    mut all: HashMap<usize, Process>,
+    scheduler: impl FnOnce() -> Option<usize>,
+) -> Option<String> {
+    // The idle process has the id that stands for no parent.
+    all.remove(&0);
+    let scheduler = LazyCell::new(scheduler);
+    let (mut child, mut list) = (all.remove(&this)?, String::new());
+    while let Some(parent) = all.remove(&child.parent).filter(|it| it.started <= child.started) {
+        list.extend(["name=", without_exe(&parent.file), "\0"]);
+        // The service manager starts every service, so most desks never need to ask it.
+        let is_a_service =
+            all.get(&parent.parent).is_some_and(|it| it.file.eq_ignore_ascii_case("services.exe"));
+        if is_a_service && *scheduler == Some(child.parent) {
+            list.extend(["service=", scheduler::SERVICE, "\0"]);
+        }
+        child = parent;
     }
     Some(list)
-}
-
-/// <https://learn.microsoft.com/windows/win32/api/tlhelp32/ns-tlhelp32-processentry32w>
-fn all() -> Option<Processes> {
-    // SAFETY: the handle is new, so nothing else closes it.
-    let snapshot = unsafe { Owned::new(CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0).ok()?) };
-    let size = size_of::<PROCESSENTRY32W>() as u32;
-    let mut entry = PROCESSENTRY32W { dwSize: size, ..Default::default() };
-    let mut processes = HashMap::new();
-    // SAFETY: the snapshot is open, and the entry states its own size.
-    let mut found = unsafe { Process32FirstW(*snapshot, &raw mut entry) };
-    while found.is_ok() {
-        let file = super::text(&entry.szExeFile);
-        processes.insert(entry.th32ProcessID, (entry.th32ParentProcessID, file));
-        // SAFETY: as above.
-        found = unsafe { Process32NextW(*snapshot, &raw mut entry) };
-    }
-    Some(processes)
-}
-
-fn started(id: u32) -> Option<u64> {
-    // SAFETY: the handle is new, so nothing else closes it.
-    let process =
-        unsafe { Owned::new(OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, false, id).ok()?) };
-    let mut times = [FILETIME::default(); 4];
-    let [created, exited, kernel, user] = &mut times;
-    // SAFETY: the process is open, and each pointer is to a live `FILETIME`.
-    unsafe { GetProcessTimes(*process, created, exited, kernel, user) }.ok()?;
-    Some(u64::from(created.dwHighDateTime) << 32 | u64::from(created.dwLowDateTime))
 }
 
 #[cfg(test)]
@@ -67,24 +39,46 @@ mod tests {
     use super::*;
 
     /// Process 1 is this one. Each has a parent, a file and a time.
-    fn listed(processes: &[(u32, &str, Option<u64>)]) -> String {
-        let all = (1..).zip(processes).map(|(id, it)| (id, (it.0, it.1.to_owned()))).collect();
-        list(1, all, |id| processes[id as usize - 1].2).unwrap()
+    fn listed(rows: &[(usize, &str, i64)], scheduler: fn() -> Option<usize>) -> String {
+        let processes = rows.iter().map(|&(parent, file, started)| Process {
+            parent,
+            file: file.into(),
+            started,
+        });
+        list(1, (1..).zip(processes).collect(), scheduler).unwrap()
     }
 
     #[test]
     fn names_lose_their_exe_and_a_loop_ends() {
-        let processes =
-            [(2, "this.exe", Some(5)), (3, "Runner.Worker.EXE", Some(5)), (2, "a.com", Some(5))];
-        assert_eq!(listed(&processes), "name=Runner.Worker\0name=a.com\0");
+        let rows = [(2, "this.exe", 5), (3, "Runner.Worker.EXE", 5), (2, "a.com", 5)];
+        let unasked = || panic!("no ancestor is a service");
+        assert_eq!(listed(&rows, unasked), "name=Runner.Worker\0name=a.com\0");
     }
 
     #[test]
-    fn an_id_that_may_have_been_reused_ends_the_list() {
-        for (time, rest) in [(Some(3), "name=sshd\0"), (Some(7), ""), (None, "")] {
-            let processes =
-                [(2, "this.exe", Some(9)), (3, "cmd.exe", Some(5)), (9, "sshd.exe", time)];
-            assert_eq!(listed(&processes), format!("name=cmd\0{rest}"));
+    fn an_id_that_was_reused_ends_the_list() {
+        for (time, rest) in [(3, "name=sshd\0"), (7, "")] {
+            let rows = [(2, "this.exe", 9), (3, "cmd.exe", 5), (9, "sshd.exe", time)];
+            assert_eq!(listed(&rows, || None), format!("name=cmd\0{rest}"));
         }
+    }
+
+    #[test]
+    fn only_the_schedulers_host_is_marked() {
+        let rows = [(2, "this.exe", 9), (3, "svchost.exe", 5), (0, "services.exe", 1)];
+        assert_eq!(listed(&rows, || Some(2)), "name=svchost\0service=Schedule\0name=services\0");
+        assert_eq!(listed(&rows, || Some(7)), "name=svchost\0name=services\0");
+    }
+
+    #[test]
+    fn the_table_says_when_this_process_started() {
+        let all = processes::all().unwrap();
+        let this = &all[&(std::process::id() as usize)];
+        assert_eq!(*this.file, *std::env::current_exe().unwrap().file_name().unwrap());
+        // In tenths of a microsecond since 1601.
+        let started =
+            std::time::Duration::from_secs(this.started as u64 / 10_000_000 - 11_644_473_600);
+        let age = (std::time::UNIX_EPOCH + started).elapsed().unwrap();
+        assert!(age.as_secs() < 3600, "{age:?}");
     }
 }

@@ -2,24 +2,26 @@
 //! console is made, and the browser inherits none of this process's pipes.
 //! <https://learn.microsoft.com/windows/win32/api/shellapi/nf-shellapi-shellexecuteexw>
 
-use std::{env, thread};
+use std::thread;
 
-use process_wrap::std::CreationFlags;
 use windows::Win32::System::Com::{
     COINIT_APARTMENTTHREADED, COINIT_DISABLE_OLE1DDE, CoInitializeEx, CoUninitialize,
 };
-use windows::Win32::System::Threading::CREATE_NO_WINDOW;
 use windows::Win32::UI::Shell::{
     SEE_MASK_FLAG_NO_UI, SEE_MASK_NOASYNC, SHELLEXECUTEINFOW, ShellExecuteExW,
 };
 use windows::Win32::UI::WindowsAndMessaging::SW_SHOWNORMAL;
 use windows::core::{HSTRING, PCWSTR};
 
-/// For a program that `BROWSER` names, which may be a console program or an editor's script.
-pub(super) const NO_CONSOLE: CreationFlags = CreationFlags(CREATE_NO_WINDOW.0);
+use crate::facts::live::win32::handler;
 
-/// Whether a program took the page.
-pub(super) fn open(url: &str) -> bool {
+/// The error says why no program took the page.
+pub(crate) fn open(url: &str) -> Result<(), String> {
+    // Windows would report success for its "open with" dialog, or for a batch file.
+    let scheme = url.split(':').next().unwrap_or_default();
+    if let Ok(None) = handler::of(scheme) {
+        return Err(format!("Windows has no browser for {scheme}"));
+    }
     let url = HSTRING::from(naming_no_variable(url));
     // The shell wants COM set up in a way that the caller's thread may not have.
     let thread = thread::Builder::new().name("hostkind-open".into()).spawn(move || {
@@ -33,7 +35,8 @@ pub(super) fn open(url: &str) -> bool {
         }
         opened
     });
-    thread.is_ok_and(|thread| thread.join().unwrap_or(false))
+    let opened = thread.is_ok_and(|thread| thread.join().unwrap_or(false));
+    opened.then_some(()).ok_or_else(|| "Windows started no program for it".into())
 }
 
 /// Wine's shell puts a variable's value in place of `%NAME%`, which would send it to the page.
@@ -41,7 +44,7 @@ fn naming_no_variable(url: &str) -> String {
     let mut parts = url.split('%').peekable();
     let mut safe = parts.next().unwrap_or_default().to_owned();
     while let Some(part) = parts.next() {
-        let is_name = parts.peek().is_some() && env::var_os(part).is_some();
+        let is_name = parts.peek().is_some() && std::env::var_os(part).is_some();
         safe.extend([if is_name { "%25" } else { "%" }, part]);
     }
     safe
