@@ -33,7 +33,7 @@ pub(super) fn telling_apart(conditions: &[&Condition]) -> (Vec<String>, bool) {
     sieve.add(examples("x").flat_map(|text| near(&text)));
     if !are_lines {
         for _ in 0..2 {
-            let known = sieve.kept.iter().cloned().take(PAIRED).chain(examples("").take(PAIRED));
+            let known = sieve.kept.iter().take(PAIRED).cloned().chain(examples("").take(PAIRED));
             for text in known.collect::<Vec<_>>() {
                 sieve.add(
                     values

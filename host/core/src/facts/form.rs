@@ -9,7 +9,13 @@ use super::{Extent, Subject, needs};
 use crate::input::suggest;
 
 /// Words that a live host gives and no rule tests, so that the table lacks them.
-const UNTESTED: [(&str, &str); 2] = [("editor.socket", "open"), ("process.user", "root")];
+const UNTESTED: [(&str, &str); 5] = [
+    ("editor.socket", "open"),
+    ("process.user", "root"),
+    ("session.desktop", "default"),
+    ("session.state", "active"),
+    ("session.user", "same"),
+];
 /// What a list says when it has no entry, if absence would mean something else.
 const NONE: &str = "none";
 /// What any fact may say.
