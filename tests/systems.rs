@@ -54,6 +54,31 @@ mod live {
         assert_eq!(Live.system("no.such.fact"), Err(Failure::Unavailable));
     }
 
+    #[test]
+    #[cfg(windows)]
+    fn windows_describes_this_desktop_and_its_browser() {
+        assert_eq!(Live.system("session.desktop").unwrap(), "default");
+        if Live.system("session.graphical").unwrap() == "yes" {
+            assert_eq!(Live.system("session.user").unwrap(), "same");
+            assert_ne!(Live.system("session.state").unwrap(), "unknown");
+        }
+        let found = Live.system("browser.found").unwrap();
+        assert!(found.contains("handler=") || found == "none\0", "{found:?}");
+    }
+
+    #[test]
+    #[cfg(target_os = "macos")]
+    fn a_sandbox_is_asked_what_it_refuses() {
+        let captured_under = |rule: &str| {
+            let mut command = std::process::Command::new("/usr/bin/sandbox-exec");
+            command.args(["-p", &format!("(version 1) (allow default) (deny {rule})")]);
+            command.args([env!("CARGO_BIN_EXE_hostkind"), "capture"]).run().json()["system"].take()
+        };
+        assert_eq!(Live.system("sandbox.opens").unwrap(), "yes");
+        assert_eq!(captured_under("lsopen")["sandbox.opens"], "no");
+        assert_eq!(captured_under("network*")["network.listen"], "no");
+    }
+
     /// Runs itself again, under a name that the rules know.
     #[test]
     fn a_parent_is_known_by_its_name() {
