@@ -7,6 +7,7 @@
 source .ci/tools
 
 # Builds Debian 12's source of CPython, unoptimised. It has no zlib, and so no pip.
+# Its threads get more stack than musl's 128 KB, in which it cannot even import json.
 use_musl_python() {
     local root=$cache/musl-python
     debian_packages musl-tools make xz-utils
@@ -24,7 +25,11 @@ use_musl_python() {
         # musl-gcc calls itself a compiler for glibc, which configure takes for its own fault.
         sed -i '/print-multiarch/d' configure
         ./configure --quiet --build "$(uname -m)-linux-musl" CC=musl-gcc OPT=-O0 PKG_CONFIG=false \
-            --prefix "$root" --without-ensurepip --disable-test-modules
+            LDFLAGS=-Wl,-z,stack-size=2097152 --prefix "$root" --without-ensurepip --disable-test-modules
+        # setup.py would build these with glibc's headers, so they are built in.
+        modules='_contextvars|_csv|_multiprocessing|_opcode|_posixsubprocess|_random|_sha512|_socket|_struct'
+        sed -nE "s/^#(($modules|array|binascii|fcntl|math|select) )/\\1/p" Modules/Setup >Modules/Setup.local
+        make --silent Makefile
         make --silent --jobs "$(nproc)" install COMPILEALL_OPTS=-h >make.log 2>&1 || { tail make.log; exit 1; }
         rm -rf "$root"/{sources,lists,build} "$root"/python3*
     )
