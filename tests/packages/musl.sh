@@ -48,5 +48,5 @@ use_musl_bun() {
         mapfile -t wanted < <(nm --dynamic --undefined-only --just-symbols bun | sed -nE 's/^(_Z|__cxa_|__once_)/-Wl,-u,&/p')
         musl-gcc -shared -fPIC "${wanted[@]}" "$glibc_extras" "$(g++ -print-file-name=libstdc++.a)" -o libstdc++.so.6
     )
-    musl_bun=(env "LD_LIBRARY_PATH=$root" "$root/bun")
+    musl_bun=(/usr/bin/env "LD_LIBRARY_PATH=$root" "$root/bun")
 }

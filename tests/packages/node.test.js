@@ -10,7 +10,7 @@ import { pathToFileURL } from "node:url";
 import * as hostkind from "hostkind";
 import required from "./required.cjs";
 
-const { can, capture, detectEnvironment, login, open, report, tryOpen } = hostkind;
+const { can, capture, detectEnvironment, login, open, places, report, tryOpen } = hostkind;
 const lines = (file) => readFileSync(file, "utf8").trim().split("\n").map((it) => JSON.parse(it));
 const run = (program, ...words) => spawnSync(program, words, { encoding: "utf8" });
 const SSH = { env: { SSH_CLIENT: "192.0.2.1 50000 22" } };
@@ -49,6 +49,11 @@ test("answers can be assumed", () => {
   assert.equal(login({ snapshot: SSH, assume: { login: "browser" } }), "browser");
   assert.match(report({ snapshot, assume: { prompt: true } }).evidence.prompt, /assumed/);
   assert.equal(open("http://localhost:1/", { env: "local", assume: { browser: "no" } }), false);
+});
+
+test("a place stands in for this machine", () => {
+  for (const place of places()) assert.equal(login({ place: place.name }), place.login);
+  assert.throws(() => login({ place: "dokcer" }), { code: "ERR_HOSTKIND_INVALID", message: /`docker`/ });
 });
 
 test("it tells why a page was not opened", () => {

@@ -23,6 +23,13 @@ def lines(file):
     return [json.loads(line) for line in Path(file).read_text("utf-8").split("\n")[:-1]]
 
 
+def program(name, script):
+    path = Path(name).resolve()
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+    return path
+
+
 def running(script):
     """The arguments for a policy that says `server` if a shell script succeeds."""
     words = ["/bin/sh", "-c", script]
@@ -64,13 +71,22 @@ class Package(unittest.TestCase):
         self.assertEqual((report.answers["prompt"], report.answers["window"]), ("yes", "yes"))
         self.assertIn("assumed", report.evidence["prompt"])
 
+    def test_a_place_stands_in_for_this_machine(self):
+        for place in hostkind.places():
+            self.assertEqual(hostkind.login(place=place["name"]), place["login"])
+        with mock.patch.dict(os.environ, PATH=str(program("xdg-open", ":").parent)):
+            opened = [hostkind.open("http://localhost:1/", place=it) for it in ("desk", "ssh")]
+        self.assertEqual(opened, [True, False])
+        self.assertRaisesRegex(ValueError, "`docker`", hostkind.login, place="dokcer")
+        variable = mock.patch.dict(os.environ, HOSTKIND_PLACE="cron")
+        with variable, self.assertWarnsRegex(hostkind.ProbeWarning, "HOSTKIND_PLACE"):
+            self.assertEqual(hostkind.login(), "none")
+
     def test_it_tells_why_a_page_was_not_opened(self):
         refused = hostkind.try_open("http://localhost:1/", assume={"browser": False})
         self.assertEqual((bool(refused), refused.opened), (False, False))
         self.assertRegex(refused.reason, r"\w+ \w+")
-        browser = Path("browser").resolve()
-        browser.write_text('#!/bin/sh\necho "$1" >shown\n')
-        browser.chmod(0o755)
+        browser = program("browser", 'echo "$1" >shown')
         with mock.patch.dict(os.environ, BROWSER=str(browser)):
             opening = hostkind.try_open("http://localhost:1/", env="local")
         self.assertEqual((bool(opening), opening.opened, opening.reason), (True, True, None))

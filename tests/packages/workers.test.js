@@ -58,6 +58,7 @@ test("a worker has its own HOSTKIND_ variables", async () => {
   const env = { HOSTKIND_ENV: "server", HOSTKIND_ASSUME: "login=browser" };
   const both = "[hostkind.detectEnvironment({ snapshot: { env: { DISPLAY: ':0' } } }), hostkind.login()]";
   assert.deepEqual(await inWorker(both, { env }), ["server", "browser"]);
+  assert.equal(await inWorker("hostkind.login()", { env: { HOSTKIND_PLACE: "cron" }, stderr: true }), "none");
 });
 
 test(
