@@ -169,7 +169,7 @@ fn one_changed_weight_shows_among_a_hundred_signals() {
     let changed = Change::Signal("s57".into(), [a.signals[57].0, b.signals[57].0]);
     assert_eq!(Vec::from_iter(comparison.groups.iter().map(|it| &it.changes[..])), [[changed]]);
     assert_eq!(comparison.groups[0].smallest.scores, [19_999, 20_000]);
-    assert!(comparison.tried.made.unwrap() < 1_500);
+    assert!(comparison.tried.made.unwrap() < 400);
 }
 
 #[test]

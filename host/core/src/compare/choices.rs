@@ -35,8 +35,7 @@ enum Kind {
 }
 
 impl Choices {
-    /// With at most so many options in all.
-    pub(super) fn new(policies: [&Policy; 2], most: usize) -> Self {
+    pub(super) fn new(policies: [&Policy; 2]) -> Self {
         let subjects = by_subject(policies);
         let tags = subjects.iter().map(|it| it[0]).filter(|it| it.subject == "tag");
         let named: HashSet<_> = tags.map(|it| it.words[0].as_str()).collect();
@@ -44,16 +43,7 @@ impl Choices {
             "tag" => Vec::from_iter(of_tag(&conditions[0].words[0], &named)),
             _ => of_fact(conditions),
         });
-        let (mut choices, mut room) = (Vec::new(), most);
-        for mut choice in all {
-            choice.options.truncate(room);
-            room -= choice.options.len();
-            choices.extend((!choice.options.is_empty()).then_some(choice));
-            if room == 0 {
-                break;
-            }
-        }
-        Self(choices)
+        Self(all.filter(|choice| !choice.options.is_empty()).collect())
     }
 
     pub(super) fn picks(&self) -> impl Iterator<Item = Pick> {
@@ -63,19 +53,20 @@ impl Choices {
         self.0.iter().enumerate().flat_map(of_one)
     }
 
-    /// The first so many ways to pick two or more, those with fewer first.
+    /// The first so many ways to pick, those with fewer first.
     pub(super) fn combinations(&self, most: usize) -> Vec<Vec<Pick>> {
         let singles: Vec<_> = self.picks().collect();
         let mut all: Vec<_> = singles.iter().map(|&pick| vec![pick]).collect();
         let mut next = 0;
-        while next < all.len() && all.len() < singles.len() + most {
+        while next < all.len() && all.len() < most {
             let start = all[next].clone();
             let later =
                 singles.iter().filter(|pick| start.last().is_some_and(|last| pick.0 > last.0));
             all.extend(later.map(|&pick| [&start[..], &[pick]].concat()));
             next += 1;
         }
-        all.into_iter().skip(singles.len()).take(most).collect()
+        all.truncate(most);
+        all
     }
 
     pub(super) fn machine(&self, picks: &[Pick]) -> Snapshot {

@@ -18,12 +18,14 @@ use crate::facts::{Snapshot, Warning, known_places};
 use crate::formats::Report;
 use crate::formats::policy::Policy;
 
-/// How many machines of several facts are tried in turn, before a search takes over.
+/// How many of the smallest machines are tried in turn, before a search takes over.
 const COMBINATIONS: usize = 1_024;
-/// How many machines of one fact are tried, and as many again while shrinking.
-const SINGLES: usize = 2_048;
+/// How many changed signals the search follows.
+const GOALS: usize = 2_048;
+/// How many machines are tried while shrinking.
+const SHRINKING: usize = 2_048;
 /// Policies with more conditions and values than this, together, get fewer tries.
-const ORDINARY_SIZE: usize = 500;
+const ORDINARY_SIZE: usize = 100;
 /// The most warnings that a comparison keeps.
 const WARNINGS: usize = 50;
 
@@ -83,7 +85,7 @@ pub fn compare(
         tried.given += 1;
     }
     tried.made = policies.map(|policies| trial.try_made(policies)).transpose()?;
-    let (mut tries, Trial { mut sides, groups, warnings, .. }) = (trial.scaled(SINGLES), trial);
+    let (mut tries, Trial { mut sides, groups, warnings, .. }) = (trial.scaled(SHRINKING), trial);
     let groups = groups.finish(&mut |machine| {
         tries = tries.checked_sub(1)?;
         reports(&mut sides, machine).ok()
@@ -115,7 +117,7 @@ impl Trial<'_> {
 
     /// Fewer tries where each takes longer.
     fn scaled(&self, tries: usize) -> usize {
-        (tries * ORDINARY_SIZE / self.size.max(ORDINARY_SIZE)).max(tries / 32)
+        (tries * ORDINARY_SIZE / self.size.max(ORDINARY_SIZE)).max(tries / 64)
     }
 
     fn note(&mut self, name: &str, warnings: &[Warning]) {
@@ -143,22 +145,29 @@ impl Trial<'_> {
     /// The smallest machines in turn, and then a search if that was not all of them. Gives how
     /// many it tried.
     fn try_made(&mut self, policies: [&Policy; 2]) -> Result<usize, Error> {
-        let choices = Choices::new(policies, self.scaled(SINGLES));
-        let mut model = Model::new(policies, &self.try_picks(&choices, &[])?[0].tags);
-        let mut count = 1;
-        for pick in choices.picks() {
-            let [report, _] = self.try_picks(&choices, &[pick])?;
-            model.learn(pick, &choices.machine(&[pick]), &report.tags);
-            count += 1;
-        }
+        let choices = Choices::new(policies);
+        let usual_tags = self.try_picks(&choices, &[])?[0].tags.clone();
+        let (mut model, mut count) = (Model::new(policies, &usual_tags), 1);
         let most = self.scaled(COMBINATIONS);
-        let combinations = choices.combinations(most);
+        let mut combinations = choices.combinations(most);
+        let is_all = combinations.len() < most;
+        for pick in choices.picks() {
+            let machine = choices.machine(&[pick]);
+            if model::may_change_tags(&machine) {
+                let [report, _] = self.try_picks(&choices, &[pick])?;
+                model.learn(pick, &machine, &report.tags);
+                combinations.retain(|picks| *picks != [pick]);
+                count += 1;
+            } else {
+                model.learn(pick, &machine, &usual_tags);
+            }
+        }
         for picks in &combinations {
             self.try_picks(&choices, picks)?;
         }
         count += combinations.len();
-        if combinations.len() == most {
-            for candidates in search::candidates(&model, self.scaled(SINGLES) / 4) {
+        if !is_all {
+            for candidates in search::candidates(&model, self.scaled(GOALS)) {
                 for picks in candidates {
                     let [a, b] = self.try_picks(&choices, &picks)?;
                     count += 1;

@@ -3,10 +3,13 @@
 //! It takes each fact to do what it does alone. Facts that give tags need not, so the detector
 //! checks whatever the search finds.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 
 use super::choices::Pick;
-use crate::facts::{Probe, Probes, Snapshot, Subject};
+use crate::facts::snapshot::Fact;
+use crate::facts::{Probe, Probes, Snapshot, Subject, needs, paths};
 use crate::formats::Tag;
 use crate::formats::policy::{Condition, Policy};
 
@@ -16,6 +19,8 @@ pub(super) struct Model<'a> {
     pub(super) atoms: Vec<Atom<'a>>,
     /// For each option of each choice, the atoms that it turns.
     pub(super) turns: Vec<Vec<Vec<usize>>>,
+    /// The atoms that each name, such as a variable's, may turn.
+    by_name: HashMap<String, Vec<usize>>,
 }
 
 /// The signals of either policy that have these lists, as one.
@@ -73,13 +78,30 @@ impl<'a> Model<'a> {
                 signals[index].weights[side] += i64::from(signal.weight);
             }
         }
-        Self { thresholds: policies.map(|it| it.threshold), signals, atoms, turns: Vec::new() }
+        let mut by_name = HashMap::<_, Vec<_>>::default();
+        for (index, Atom { condition, .. }) in atoms.iter().enumerate() {
+            let name = match &*condition.subject {
+                "tag" | "command" => condition.subject.clone(),
+                _ => paths::normal(&condition.words[0], false).into_owned(),
+            };
+            by_name.entry(name).or_default().push(index);
+        }
+        Self {
+            thresholds: policies.map(|it| it.threshold),
+            signals,
+            atoms,
+            turns: Vec::new(),
+            by_name,
+        }
     }
 
     /// Notes what a pick does alone. Picks come in order.
     pub(super) fn learn(&mut self, pick: Pick, machine: &Snapshot, tags: &[Tag]) {
         let mut turned = Vec::new();
-        for (index, atom) in self.atoms.iter_mut().enumerate() {
+        let names =
+            machine.facts().iter().flat_map(names).chain(["tag".into()]).collect::<BTreeSet<_>>();
+        for &index in names.iter().filter_map(|name| self.by_name.get(name)).flatten() {
+            let atom = &mut self.atoms[index];
             if holds(atom.condition, machine, tags) != atom.holds_when_empty {
                 atom.turned_by.push(pick);
                 turned.push(index);
@@ -88,6 +110,25 @@ impl<'a> Model<'a> {
         self.turns.resize(pick.0 + 1, Vec::new());
         self.turns[pick.0].push(turned);
     }
+}
+
+/// A file is also the folders above it.
+fn names(fact: &Fact) -> Vec<String> {
+    if let Fact::Command(..) = fact {
+        return vec!["command".into()];
+    }
+    let name = paths::normal(fact.name(), false);
+    let ends = name.match_indices('/').map(|it| it.0).chain([name.len()]);
+    ends.map(|end| name[..end].to_owned()).collect()
+}
+
+/// Whether the detector asks for any of its facts.
+pub(super) fn may_change_tags(machine: &Snapshot) -> bool {
+    let is_needed = |name: String| {
+        let subjects = [Subject::Env, Subject::Path, Subject::System];
+        subjects.into_iter().any(|subject| needs::find(Probe::Named(subject, &name)).is_some())
+    };
+    machine.facts().iter().flat_map(names).any(is_needed)
 }
 
 fn holds(condition: &Condition, machine: &Snapshot, tags: &[Tag]) -> bool {
