@@ -53,6 +53,7 @@ fn another_languages_pattern_warns() {
         env = "A", contains = "*bld*"              => `matches`
         env = "A", contains = "role.*builder"      => `matches`
         env = "A", equals = "*.example.com"        => `matches`
+        env = "A", equals = "bld-??"               => `matches`
         env = "A", not_equals = "bld-#"            => `matches`
         "##,
     );

@@ -85,3 +85,22 @@ fn files_that_a_policy_probes() {
     }
     assert_has(&run(b"B\xfcro\n2").stderr, &["role", "save it as UTF-8"]);
 }
+
+#[test]
+fn what_was_pasted_around_a_file_is_named() {
+    let case = r#"{"name": "a", "snapshot": {}, "expect": {"score": 0,}}"#;
+    for (arguments, text, cause) in [
+        (&["--snapshot", "-"][..], "```json\n{}\n```\n", "Markdown fence"),
+        (&["--snapshot", "-"], "{\n  // the desk\n}", "remove the comment"),
+        (&["--snapshot", "-"], "{“env”: {}}", "straight double quotes"),
+        (&["--snapshot", "-"], "{'env': {}}", "straight double quotes"),
+        (&["--snapshot", "-"], "{\"env\":\u{a0}{}}", "no-break space"),
+        (&["test", "-"], "# cases\n", "remove the comment"),
+        (&["test", "-"], case, "last comma"),
+        (&["policy", "-"], "```toml\nname = \"p\"\n```\n", "Markdown fence"),
+        (&["policy", "-"], "name =\u{a0}\"p\"\n", "no-break space"),
+    ] {
+        hostkind(arguments).feed(text).fails_with(&[cause]);
+    }
+    assert_has(&hostkind(&["batch", "-"]).feed("{}\r{}\r").stdout, &["line feed"]);
+}

@@ -49,7 +49,12 @@ pub(crate) fn error_in(text: &str, part: &str, error: &serde_json::Error) -> Err
         part.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     // At the end of the input, point at the last thing that was written.
     let within = (line_start + error.column().saturating_sub(1)).min(part.trim_end().len());
-    Error::invalid(Place::within(text, offset(text, part) + within), message(error))
+    let at = offset(text, part) + within;
+    let message = match error.is_syntax() {
+        true => suggest::with_cause(message(error), text, at),
+        false => message(error),
+    };
+    Error::invalid(Place::within(text, at), message)
 }
 
 /// An error without serde's position.

@@ -40,6 +40,29 @@ pub(crate) fn did_you_mean(name: &str) -> String {
     format!("did you mean `{name}`?")
 }
 
+/// Adds to a parser's message what is likely wrong at its place, if that is a common mistake.
+pub(crate) fn with_cause(message: String, text: &str, offset: usize) -> String {
+    let (before, after) = text.split_at(text.floor_char_boundary(offset));
+    let line = text[before.rfind('\n').map_or(0, |end| end + 1)..].trim_start_matches([' ', '\t']);
+    let is_at = |marks: &[char]| after.starts_with(marks) || before.ends_with(marks);
+    let cause = match after {
+        _ if line.starts_with("```") => "remove the Markdown fence",
+        _ if is_at(&['\u{a0}']) => "replace the no-break space with a plain one",
+        _ if after.starts_with(['“', '”', '‘', '’', '\'']) => {
+            "write straight double quotes"
+        }
+        _ if before.ends_with('\r') && !after.starts_with('\n') => "end each line with a line feed",
+        _ if after.starts_with("//") || after.starts_with("/*") || after.starts_with('#') => {
+            "remove the comment"
+        }
+        _ if after.starts_with(['}', ']']) && before.trim_end().ends_with(',') => {
+            "remove the last comma"
+        }
+        _ => return message,
+    };
+    format!("{message}; {cause}")
+}
+
 /// Rewords serde's messages for people who write files, and suggests the nearest to an unknown one.
 pub(crate) fn reword(message: &str) -> String {
     let unknown =

@@ -125,15 +125,18 @@ impl Loader<'_> {
     }
 
     fn parse(&self) -> Result<PolicyFormat, Error> {
-        let describe = |error: toml::de::Error| {
+        let describe = |error: toml::de::Error, is_syntax: bool| {
             let span = error.span().unwrap_or_default();
             let message = match (error.message(), self.text.get(span.clone())) {
                 ("duplicate key", Some(key)) => format!("duplicate key `{key}`"),
+                (message, _) if is_syntax => {
+                    suggest::with_cause(message.into(), self.text, span.start)
+                }
                 (message, _) => suggest::reword(message),
             };
             Error::invalid(Place::within(self.text, span.start), message)
         };
-        let table = DeTable::parse(self.text).map_err(describe)?;
+        let table = DeTable::parse(self.text).map_err(|it| describe(it, true))?;
         // First, since a newer file may well have unknown keys.
         if let Some(version) = table.get_ref().get("version")
             && let Some(number) = version.get_ref().as_integer()
@@ -141,7 +144,7 @@ impl Loader<'_> {
         {
             input::check_version(number).map_err(|message| self.error(version, message))?;
         }
-        PolicyFormat::deserialize(Deserializer::from(table)).map_err(describe)
+        PolicyFormat::deserialize(Deserializer::from(table)).map_err(|it| describe(it, false))
     }
 
     fn bundled_name(&self, given: &Spanned<String>) -> Result<&'static str, Error> {

@@ -101,6 +101,7 @@ fn wildcard(check: &Check, value: &str) -> Option<&'static str> {
         ("*", ends_a_word || is_exact && value.contains('*') && value.contains(is_word)),
         (".*", around(value, ".*").any(|it| it.1.starts_with(char::is_alphanumeric))),
         ("#", value.ends_with("-#")),
+        ("?", value.ends_with('?') && value.trim_end_matches('?').ends_with('-')),
         ("$", !is_exact && value.strip_suffix('$').is_some_and(|it| it.ends_with(is_word))),
         (r"\n", value.ends_with(r"\n") && !is_windows_path(value)),
     ];
