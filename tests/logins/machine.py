@@ -6,6 +6,7 @@ A login is a function from one shell command to another, so logins nest as they 
 import importlib
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -22,6 +23,8 @@ SECRET = "hunter2-7f3a9c"
 SERVER_ADDRESS, CLIENT_ADDRESS = "127.83.41.7", "127.59.26.3"
 URL = "http://localhost:1/sign-in"
 OUT, BIN, LOG = Path("/out"), Path("/usr/local/bin"), Path("/out/log")
+APPLICATIONS = Path("/usr/local/share/applications")
+STAND_IN = "python3 -IS /tests/stand_ins.py"
 
 # All that an MCP client hands to a server.
 BARE = {"HOME": HOME, "USER": USER, "PATH": f"{BIN}:/usr/bin", "SHELL": "/bin/sh", "TERM": "xterm"}
@@ -32,6 +35,7 @@ VARIABLES = BARE | {
     "API_TOKEN": SECRET,
     "BUILD_ID": SECRET,
 }
+RESIZE = "stty rows 43 cols 132"
 DESKTOP = "XDG_CURRENT_DESKTOP=XFCE XDG_SESSION_TYPE=x11"
 SSH = (
     f"ssh -F none -i /run/user-key -b {CLIENT_ADDRESS} -o StrictHostKeyChecking=no"
@@ -42,6 +46,7 @@ SSH = (
 AT_THE_DESK = "local !remote browser=yes callback=yes attended=yes login=browser page=:0"
 OVER_SSH = "server remote:ssh browser=no callback=no attended=yes login=device-code page=none"
 UNSEEN = "server window=no browser=no login!=browser page=none"
+UNATTENDED = "server session:service attended=no prompt=no browser=no login=none page=none"
 
 running = []
 
@@ -67,6 +72,12 @@ def run(command, root=False):
     assert start(command, root).wait(90) == 0, f"failed: {command}"
 
 
+def output(command):
+    """What the command leaves in /out/output."""
+    run(f"rm -f /out/output; {command}")
+    return (OUT / "output").read_text()
+
+
 def wait_until(condition, what):
     deadline = time.monotonic() + 45
     while not condition():
@@ -87,6 +98,19 @@ def program(path, script=None):
     return path
 
 
+def register_browser(command, folder=APPLICATIONS, settings=""):
+    """As a browser's package and its user do."""
+    folder.mkdir(parents=True, exist_ok=True)
+    entry = f"[Desktop Entry]\nType=Application\nName=Web\nExec={command} %u\n{settings}"
+    (folder / "web.desktop").write_text(entry)
+    choices = [f"x-scheme-handler/{scheme}=web.desktop\n" for scheme in ("http", "https")]
+    (folder / "mimeapps.list").write_text("".join(["[Default Applications]\n", *choices]))
+
+
+def remove_browser():
+    shutil.rmtree(APPLICATIONS)
+
+
 def listen(path, backlog=16):
     """A socket that nobody accepts on."""
     listener = socket.socket(socket.AF_UNIX)
@@ -94,6 +118,28 @@ def listen(path, backlog=16):
     os.chmod(path, 0o777)
     listener.listen(backlog)
     return listener
+
+
+def wait_for_port(port):
+    """Without connecting, which the server would take for a visitor."""
+    listening = f":{port:04X} 00000000:0000 0A"
+    wait_until(lambda: listening in Path("/proc/net/tcp").read_text(), f"port {port}")
+
+
+def visit(port):
+    """Stays connected, as a viewer or a browser's tab does."""
+    wait_for_port(port)
+    running.append(socket.create_connection(("127.0.0.1", port)))
+    return running[-1]
+
+
+def view(port=5901):
+    """A VNC viewer. RFC 6143: the version, no security, and a shared session."""
+    viewer = visit(port)
+    for answer in (b"RFB 003.008\n", b"\1", b"\1"):
+        viewer.recv(64)
+        viewer.sendall(answer)
+    return viewer
 
 
 def hide_processes():
@@ -159,7 +205,8 @@ def stripped(command, kept=""):
 
 
 def terminal(command, variables=""):
-    window = f"stty rows 24 cols 80; {command}; :"
+    """It has a window's size, and not the 80x24 that libraries give a terminal nobody sees."""
+    window = f"{RESIZE}; {command}; :"
     return f"env {variables} script -qc {quote(window)} /dev/null"
 
 
@@ -167,8 +214,30 @@ def desk(command, variables=""):
     return terminal(command, f"{screen_of_the_desk()} {DESKTOP} {variables}")
 
 
-def ssh(command, options="-tt"):
+def xterm(command, variables=DESKTOP):
+    return f"env {screen_of_the_desk()} {variables} xterm -e {shell(command)}"
+
+
+def ssh_from_a_script(command, options):
     return f"{SSH} {options} {ssh_server()} {quote(command + '; :')}"
+
+
+def ssh(command, options="-tt"):
+    """A person who asks for a terminal has one at their own end."""
+    client = ssh_from_a_script(command, options)
+    return terminal(client) if "-tt" in options else client
+
+
+def cron(command):
+    """For root to run."""
+    Path("/etc/cron.d/job").write_text(f"PATH={BIN}:/usr/bin\n@reboot {USER} {command}\n")
+    return "cron -f"
+
+
+def orphan(command):
+    """It starts once its parent has ended."""
+    wait = f"while [ -e /proc/$1 ]; do sleep .05; done; {command}"
+    return shell(f"sh -c {quote(wait)} - $$ &\n:")
 
 
 @cache
@@ -189,7 +258,7 @@ class Page:
     def __init__(self, folder):
         self.user = folder.stat().st_uid
         self.program, *self.arguments = (folder / "words").read_text().split("\0")[:-1]
-        entries = (folder / "variables").read_text().split("\0")[:-1]
+        entries = os.fsdecode((folder / "variables").read_bytes()).split("\0")[:-1]
         self.variables = dict(entry.split("=", 1) for entry in entries)
         self.screen = (folder / "screen").read_text().strip() or "unreachable"
 
@@ -239,7 +308,10 @@ class Seen:
             return (values[key] == value if value else key in names) != ("!" in word)
 
         missed = [word for word in " ".join(lines).split() if not holds(word)]
-        assert not missed, f"wanted {missed}\ngot {self.report['verdict']} {tags} {values}"
+        got = f"{self.report['verdict']} {tags} {values}\n{self.report['evidence']}"
+        facts = json.loads(self.capture)["system"]
+        got += f"\n{ {name: fact for name, fact in facts.items() if fact} }"
+        assert not missed, f"wanted {missed}\ngot {got}"
         return self
 
 
@@ -254,6 +326,7 @@ def see(command, root=False, url=URL):
 def main(name):
     assert socket.gethostname() == "quillfeather", "tests are for run to start"
     program("xdg-open")
+    register_browser(program("web"))
     module, function = name.split(".")
     try:
         getattr(importlib.import_module(module), function)()
