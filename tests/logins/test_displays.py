@@ -1,5 +1,6 @@
 """Whether anything answers at a display, who sees it, and that looking disturbs nothing."""
 
+import json
 import select
 import socket
 from pathlib import Path
@@ -8,6 +9,7 @@ import machine as m
 from machine import DESKTOP, OVER_SSH, RUNTIME, UNSEEN, desk, see, shell, ssh, stripped
 
 VIRTUAL = f"{UNSEEN} display:virtual"
+NOT_OURS = "window=no browser=no login=device-code page=none"
 WAYLAND_DESKTOP = "XDG_CURRENT_DESKTOP=sway XDG_SESSION_TYPE=wayland"
 HEADLESS = "--backend=headless-backend.so"
 NESTED = "--backend=x11-backend.so --use-pixman"
@@ -72,7 +74,97 @@ def test_xvfb_that_ends_with_its_last_client_survives():
 
 def test_vnc_desktop():
     display = m.vnc_server()
+    m.view()
     probe(f"DISPLAY={display} {DESKTOP}").expect("remote:vnc window=yes login=browser page=:1")
+
+
+def test_vnc_desktop_with_no_viewer():
+    display = m.vnc_server()
+    m.wait_for_port(5901)
+    probe(f"DISPLAY={display} {DESKTOP}").expect(UNSEEN, "remote:vnc")
+
+
+def test_vnc_desktop_whose_viewer_has_left():
+    display = m.vnc_server()
+    m.view().close()
+    probe(f"DISPLAY={display} {DESKTOP}").expect(UNSEEN, "remote:vnc")
+
+
+def test_vnc_desktop_beside_one_with_a_viewer():
+    m.vnc_server()
+    m.view()
+    display = m.locked_x_server("Xtigervnc -localhost -SecurityTypes None", 2)
+    probe(f"DISPLAY={display} {DESKTOP}").expect(UNSEEN)
+
+
+def shared_xvfb():
+    display = m.locked_x_server("Xvfb -noreset", 1)
+    m.start(f"x11vnc -display {display} -localhost -noipv6 -rfbport 5901 -nopw -forever")
+    m.wait_for_port(5901)
+    return f"DISPLAY={display}"
+
+
+def test_shared_xvfb():
+    variables = shared_xvfb()
+    m.view()
+    probe(variables).expect("server window=yes login=browser page=:1")
+
+
+def test_shared_xvfb_with_no_viewer():
+    probe(shared_xvfb()).expect(UNSEEN)
+
+
+def seat(user, kind):
+    """The desk's screen, with the record that logind would keep of its login."""
+    Path("/run/systemd/sessions").mkdir(parents=True)
+    record = f"UID={user} ACTIVE=1 STATE=active TYPE=x11 CLASS={kind} SEAT=seat0 DISPLAY=:0"
+    Path("/run/systemd/sessions/c1").write_text(record.replace(" ", "\n") + "\n")
+    return m.screen_of_the_desk()
+
+
+def test_seat_of_this_user():
+    probe(seat(1000, "user")).expect(m.AT_THE_DESK, "window=yes")
+
+
+def test_seat_of_another_user():
+    probe(seat(1001, "user")).expect(NOT_OURS)
+
+
+def test_seat_that_shows_the_greeter():
+    probe(seat(0, "greeter")).expect(NOT_OURS)
+
+
+def test_server_of_another_user_that_lets_anyone_in():
+    (m.BIN / "Xorg").symlink_to("/usr/bin/Xvfb")
+    m.locked_x_server("setpriv --reuid neighbour Xorg -noreset -ac", 0, root=True)
+    probe("DISPLAY=:0").expect(NOT_OURS)
+
+
+def test_display_with_no_cookie():
+    m.screen_of_the_desk()
+    m.run("! xdpyinfo -display :0")
+    probe("DISPLAY=:0").expect("window!=yes browser!=yes login=device-code page=none")
+
+
+def test_display_with_only_another_ones_cookie():
+    m.run("xauth add :7 . $(mcookie)")
+    test_display_with_no_cookie()
+
+
+def test_display_with_only_another_machines_cookie():
+    """So it is in a home folder that machines share."""
+    m.run("xauth add elsewhere/unix:0 . $(mcookie)")
+    test_display_with_no_cookie()
+
+
+def test_dead_display_however_it_is_spelt():
+    m.screen_of_the_desk()
+    here = socket.gethostname()
+    names = [":9.0", "unix:9", "unix/:9", f"{here}/unix:9", f"{here}:9", "127.0.0.1:9", "tcp/:9"]
+    for name in [*names, "/tmp/.X11-unix/X9", ":nine"]:
+        report = m.output(m.terminal("hostkind --json >/out/output", f"DISPLAY={name}"))
+        answers = json.loads(report)["answers"]
+        assert (answers["window"], answers["browser"]) == ("no", "no"), (name, answers)
 
 
 def test_no_server():
@@ -193,6 +285,13 @@ def test_wayland_desk_without_its_runtime_folder():
     seen.expect("local window!=yes login=browser page=wayland-1")
 
 
+def test_waypipe():
+    """Its far end needs a runtime folder, which logind would give it."""
+    far_end = m.program("far-end", f'XDG_RUNTIME_DIR={RUNTIME} exec waypipe "$@"')
+    login = f"waypipe --no-gpu --remote-bin {far_end} {m.SSH} -tt {m.ssh_server()} probe"
+    see(wayland_desk(login)).expect(OVER_SSH, "display:forwarded window=yes")
+
+
 def test_xvfb_run_at_a_wayland_desk_with_stripped_variables():
     seen = see(wayland_desk(f"env -u WAYLAND_DISPLAY xvfb-run -n 5 {stripped('probe')}"))
     assert all(page.screen == "wayland-1" for page in seen.expect("window=no").pages)
@@ -201,10 +300,12 @@ def test_xvfb_run_at_a_wayland_desk_with_stripped_variables():
 def test_vnc_desktop_started_over_ssh():
     """It outlives the login, whose variables it keeps."""
     display = m.vnc_server()
+    m.view()
     session = f"DISPLAY={display} {DESKTOP} setsid --fork sh -c 'sleep .5; probe'; sleep 600"
     see(ssh(session)).expect("remote:vnc window=yes login=browser page=:1")
 
 
 def test_ssh_naming_a_vnc_desktop():
     display = m.vnc_server()
+    m.view()
     see(ssh(f"DISPLAY={display} probe")).expect(OVER_SSH, "window=no")

@@ -1,4 +1,4 @@
-"""Desks, remote logins, jobs and sandboxes, seen through their ancestors."""
+"""Desks, remote logins and sandboxes, seen through their ancestors."""
 
 import os
 from pathlib import Path
@@ -6,8 +6,6 @@ from shlex import quote
 
 import machine as m
 from machine import AT_THE_DESK, OVER_SSH, desk, see, shell, ssh, stripped
-
-UNATTENDED = "server session:service attended=no prompt=no browser=no login=none page=none"
 
 
 def test_desk():
@@ -73,6 +71,12 @@ def test_names_match_whole():
     see(desk(command)).expect(AT_THE_DESK)
 
 
+def test_a_script_named_login():
+    """Under a bare window manager, nothing else says that this is no text console."""
+    m.program("login", "probe; :")
+    see(m.xterm(f"{m.BIN}/login", "")).expect(AT_THE_DESK, "window=yes")
+
+
 def test_the_ssh_client_is_not_a_login():
     options = "-o PermitLocalCommand=yes -o LocalCommand=probe"
     see(desk(ssh("true", options))).expect(AT_THE_DESK)
@@ -84,26 +88,6 @@ def test_a_variable_cannot_pose_as_an_ancestor():
 
 def test_a_user_named_other():
     see(desk(stripped("probe"), "USER=other")).expect(AT_THE_DESK)
-
-
-def cron(command):
-    Path("/etc/cron.d/job").write_text(f"PATH={m.BIN}:/usr/bin\n@reboot {m.USER} {command}\n")
-    return "cron -f"
-
-
-def test_cron():
-    see(cron("probe"), root=True).expect(UNATTENDED)
-
-
-def test_cron_naming_the_desks_display():
-    see(cron(f"{m.screen_of_the_desk()} {m.DESKTOP} probe"), root=True).expect(UNATTENDED)
-
-
-def test_at_job_queued_at_the_desk():
-    spool = "touch atjobs/.SEQ; chown -R daemon: at*; chmod 1770 at*"
-    m.run(f"touch /etc/at.deny; cd /var/spool/cron; {spool}", root=True)
-    m.run(desk("echo probe | at now"))
-    see("atd -f", root=True).expect(UNATTENDED)
 
 
 def test_hidepid_at_the_desk():
@@ -157,3 +141,27 @@ def test_network_and_processes_of_its_own():
 
 def test_processes_of_its_own():
     see(desk(sandbox("--unshare-pid --proc /proc", "probe"))).expect(AT_THE_DESK, "window=yes")
+
+
+def test_network_of_its_own_in_an_editor():
+    """The editor forwards the ports of its server's network."""
+    see(m.editor(sandbox("--unshare-net", "probe"))).expect("callback=no login=device-code")
+
+
+def test_unix_sockets_refused():
+    seen = see(desk(f"{m.STAND_IN} refuse unix probe"))
+    seen.expect("browser!=yes window!=yes login=device-code page=none")
+
+
+def test_unix_sockets_refused_in_an_editor():
+    seen = see(m.editor(f"{m.STAND_IN} refuse unix probe"))
+    seen.expect("browser!=yes login=device-code opener=none")
+
+
+def test_listening_refused():
+    seen = see(desk(f"{m.STAND_IN} refuse listen probe"))
+    seen.expect("browser=yes callback=no login=device-code page=:0")
+
+
+def test_binding_refused():
+    see(desk(f"{m.STAND_IN} refuse bind probe")).expect("callback=no login=device-code")

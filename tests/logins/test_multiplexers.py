@@ -10,6 +10,12 @@ from machine import AT_THE_DESK, OVER_SSH, desk, editor, see, ssh
 
 UNPLACED = "browser!=yes window!=yes login!=browser page=none"
 GO = "touch /out/go"
+WAIT = "until [ -e /out/go ]; do sleep .05; done"
+
+
+def connections_to(name):
+    rows = [line.split() for line in Path("/proc/net/unix").read_text().splitlines()]
+    return sum(row[5] == "03" and row[-1].endswith(f"/{name}") for row in rows)
 
 
 class Multiplexer:
@@ -17,7 +23,7 @@ class Multiplexer:
 
     def __init__(self, login, pane=None, name="main"):
         self.name = name
-        pane = pane or "until [ -e /out/go ]; do sleep .05; done; probe"
+        pane = pane or f"{WAIT}; probe"
         self.pane = m.program(f"pane-{name}", f"touch /out/{name}; {pane}; sleep 600")
         m.run(login(f"{self.create()}; until [ -e /out/{name} ]; do sleep .05; done"))
 
@@ -74,14 +80,40 @@ class Zellij(Multiplexer):
 
     def clients(self):
         """Asking it would make one more, so count the connections to its socket."""
-        rows = [line.split() for line in Path("/proc/net/unix").read_text().splitlines()]
-        return sum(row[5] == "03" and row[-1].endswith(f"/{self.name}") for row in rows)
+        return connections_to(self.name)
 
     def wait_for_clients(self, count):
         # A client first tries the socket, and only then attaches.
         super().wait_for_clients(count)
         time.sleep(1)
         super().wait_for_clients(count)
+
+
+class Dtach(Multiplexer):
+    def create(self):
+        return f"dtach -n /tmp/{self.name} {self.pane}"
+
+    def join(self):
+        return f"dtach -a /tmp/{self.name}"
+
+    def clients(self):
+        return connections_to(self.name)
+
+
+class Emacs(Multiplexer):
+    """A daemon, whose shell has a terminal of its own."""
+
+    def create(self):
+        quiet = "(setq native-comp-deferred-compilation nil native-comp-jit-compilation nil)"
+        shell = f'(make-comint "pane" "{self.pane}")'
+        return f"emacs -Q --daemon={m.RUNTIME}/{self.name} --eval '{quiet}' --eval '{shell}'"
+
+    def join(self):
+        show = '(progn (switch-to-buffer "*pane*") (make-temp-file "/out/frame."))'
+        return f"emacsclient -s {m.RUNTIME}/{self.name} -t -e '{show}'"
+
+    def clients(self):
+        return len(list(m.OUT.glob("frame.*")))
 
 
 def started_at_the_desk_and_used_over_ssh(kind):
@@ -134,7 +166,7 @@ def in_a_tmux_with_no_client(kind):
 
 globals().update(
     (f"test_{kind.__name__.lower()}_{story.__name__}", lambda story=story, kind=kind: story(kind))
-    for kind in (Tmux, Screen, Zellij)
+    for kind in (Tmux, Screen, Zellij, Dtach, Emacs)
     for story in (
         only_at_the_desk,
         started_at_the_desk_and_used_over_ssh,
@@ -177,6 +209,7 @@ def test_tmux_under_hidepid():
 def test_tmux_used_from_another_screen():
     tmux = Tmux(desk)
     display = m.vnc_server()
+    m.view()
     tmux.attach(lambda command: m.terminal(command, f"DISPLAY={display} {m.DESKTOP}"))
     see(GO).expect("remote:vnc browser=yes page=:1 window!=yes")
 
@@ -247,6 +280,7 @@ def test_zellij_beside_another_sessions_client():
 def test_tmux_with_clients_on_two_screens():
     tmux = Tmux(desk).attach(desk)
     display = m.vnc_server()
+    m.view()
     tmux.attach(lambda command: m.terminal(command, f"DISPLAY={display} {m.DESKTOP}"))
     see(GO).expect(UNPLACED)
 
@@ -256,3 +290,32 @@ def test_tmux_used_through_an_sshd_that_runs_in_another():
     m.ssh_server("tmux -L admin new -d '{} -D'")
     Tmux(desk).attach(ssh)
     see(GO).expect(OVER_SSH, "prompt=yes")
+
+
+def test_tmux_job_whose_parent_has_ended():
+    Tmux(desk, f"{WAIT}; {m.orphan('probe')}").attach(ssh)
+    see(GO).expect(OVER_SSH)
+
+
+def test_tmux_job_whose_parent_has_ended_at_the_desk():
+    Tmux(ssh, f"{WAIT}; {m.orphan('probe')}").attach(desk)
+    see(GO).expect(AT_THE_DESK)
+
+
+def test_tmux_job_that_left_its_session():
+    """Only a variable still ties it to the server."""
+    Tmux(desk, f"{WAIT}; setsid {m.orphan('probe')}").attach(ssh)
+    see(GO).expect(UNPLACED, "prompt=no")
+
+
+def test_tmux_beside_a_containers_terminal_of_the_same_number():
+    Tmux(desk).attach(ssh)
+    m.run("tmux -L main list-clients -F '#{client_tty}' >/out/ours")
+    ours = Path("/out/ours").read_text()
+    use_up = "exec {it}<>/dev/ptmx; " * int(ours.rsplit("/")[-1])
+    inside = m.program("inside", desk("tmux -L boxed new 'touch /out/boxed; sleep 600'"))
+    m.start(f"bwrap --dev-bind / / --dev /dev bash -c '{use_up}{inside}'")
+    m.wait_for("/out/boxed")
+    m.run("tmux -L boxed list-clients -F '#{client_tty}' >/out/theirs")
+    assert Path("/out/theirs").read_text() == ours
+    see(GO).expect(OVER_SSH)

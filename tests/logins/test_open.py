@@ -1,7 +1,9 @@
 """What `open` starts, as whom, and with which variables."""
 
+import shutil
 from pathlib import Path
 from shlex import quote
+from typing import NamedTuple
 
 import machine as m
 from machine import AT_THE_DESK, OVER_SSH, URL, desk, editor, program, see, shell, ssh, stripped
@@ -11,10 +13,44 @@ NOT_OPENED = "browser=no login=device-code opener=none"
 HOSTILE_URL = (
     "http://localhost:1/?a=$(touch /out/ran)&b=`touch /out/ran`;touch /out/ran|'\" %s * \\ -x"
 )
+# An opener gets the characters that no URL may hold encoded, and the rest as they are.
+ENCODED_URL = (
+    "http://localhost:1/?a=$(touch%20/out/ran)&b=%60touch%20/out/ran%60;touch%20/out/ran"
+    "%7C'%22%20%25s%20*%20%5C%20-x"
+)
 
 
 def with_browser(browser, **options):
     return see(desk("probe", f"BROWSER={quote(browser)}"), **options)
+
+
+class Opening(NamedTuple):
+    status: int
+    printed: str
+    told: str
+
+
+def opening(login, words=f"open {URL}", before=""):
+    """Runs hostkind alone. `before` is its variables, or a command that wraps it."""
+    line = f"{before} hostkind {words} >/out/printed 2>/out/told; echo $? >/out/output"
+    status = int(m.output(login(line)))
+    return Opening(status, Path("/out/printed").read_text(), Path("/out/told").read_text())
+
+
+def shown_by():
+    """The programs that have got a page since the last call."""
+    m.wait_until(lambda: any(m.OUT.glob("page.*")), "the page")
+    folders = list(m.OUT.glob("page.*"))
+    programs = [m.Page(it).program for it in folders]
+    for folder in folders:
+        shutil.rmtree(folder)
+    return programs
+
+
+def assert_printed(result, reason=""):
+    assert (result.status, result.printed) == (1, URL + "\n"), result
+    assert result.told and reason in result.told, result
+    assert not any(m.OUT.glob("page.*"))
 
 
 def test_stripped_variables_are_taken_back():
@@ -98,6 +134,7 @@ def test_text_browser_behind_a_link():
 
 
 def test_text_browser_as_the_only_one():
+    m.remove_browser()
     for name in ("www-browser", "lynx", "w3m", "links"):
         program(f"/opt/text/{name}", ": >/out/ran")
     m.run(desk(f"PATH=/opt/text {m.BIN}/hostkind open {URL}; echo $? >/out/status"))
@@ -130,7 +167,7 @@ def test_browser_list_is_tried_until_one_works():
 def test_browser_with_a_placeholder():
     program("firefox")
     (page,) = with_browser("firefox -P 'my work' %s --new-tab", url=HOSTILE_URL).pages
-    assert page.arguments == ["-P", "my work", HOSTILE_URL, "--new-tab"]
+    assert page.arguments == ["-P", "my work", ENCODED_URL, "--new-tab"]
 
 
 def test_browser_with_a_space_in_its_path():
@@ -143,21 +180,32 @@ def test_browser_is_no_way_out_of_ssh():
 
 def test_url_is_one_argument():
     (page,) = see(desk("probe"), url=HOSTILE_URL).pages
-    assert page.arguments == [HOSTILE_URL]
+    assert page.arguments == [ENCODED_URL]
     assert not Path("/out/ran").exists()
 
 
 def test_url_is_never_put_into_a_script():
-    program("firefox")
-    url = quote("http://localhost:1/;touch /out/ran")
-    for browser in ("sh -c 'firefox %s'", "sh -c %s", "bash -lc"):
-        m.run(desk(f"hostkind open {url}", f"BROWSER={quote(browser)}"))
+    url = "http://localhost:1/?a&touch$IFS/out/ran"
+    shells = ["sh -c 'web %s'", "sh -c %s", "bash -lc", "bash -euxc %s", "env sh -c"]
+    for browser in [*shells, "bash -o pipefail -c %s", "sh -c -- %s", "timeout 9 sh -ec %s"]:
+        assert opening(desk, f"open {quote(url)}", f"BROWSER={quote(browser)}").status == 0
         assert not Path("/out/ran").exists(), f"BROWSER={browser} ran the URL"
+        assert shown_by() == ["xdg-open"], browser
+
+
+def test_url_as_an_argument_of_a_script():
+    (page,) = with_browser("""sh -c 'web "$1"' sh %s""", url=HOSTILE_URL).pages
+    assert (page.program, page.arguments) == ("web", [ENCODED_URL])
+
+
+def test_encoded_url_is_not_encoded_again():
+    (page,) = see(desk("probe"), url=f"{URL}?to=a%2Fb c/é").pages
+    assert page.arguments == [f"{URL}?to=a%2Fb%20c/%C3%A9"]
 
 
 def test_editor():
     (page,) = see(editor("probe"), url=HOSTILE_URL).expect(THROUGH_THE_EDITOR).pages
-    assert page.arguments == [HOSTILE_URL]
+    assert page.arguments == [ENCODED_URL]
 
 
 def test_editor_with_stripped_variables():
@@ -174,7 +222,33 @@ def test_editor_whose_window_has_closed():
 
 def test_failing_opener():
     program("xdg-open", "echo noise; exit 3")
-    assert see(desk("probe")).status == 1
+    see(desk("probe")).expect(AT_THE_DESK, "opener=web")
+
+
+def break_the_opener_and_the_browser():
+    for name in ("xdg-open", "web"):
+        program(name, "echo noise; exit 3")
+
+
+def test_failing_opener_and_browser():
+    break_the_opener_and_the_browser()
+    assert_printed(opening(desk), "failed")
+
+
+def test_failure_is_heard_where_children_are_ignored():
+    break_the_opener_and_the_browser()
+    assert_printed(opening(desk, before="env --ignore-signal=CHLD"), "failed")
+
+
+def test_success_is_heard_where_children_are_ignored():
+    assert opening(desk, before="env --ignore-signal=CHLD").status == 0
+    assert shown_by() == ["xdg-open"]
+
+
+def test_browser_that_only_prints():
+    program("say", 'echo "Go to $1"')
+    for browser in ("echo", "echo %s", "/usr/bin/printf %s", "env echo", "true", "say"):
+        assert_printed(opening(desk, before=f"BROWSER={quote(browser)}"))
 
 
 def test_slow_opener_is_not_waited_for():
@@ -182,3 +256,171 @@ def test_slow_opener_is_not_waited_for():
     # A caller that reads the output must not be kept waiting either.
     seen = see(desk(f"hostkind open {URL} 2>&1 | cat; probe"))
     assert seen.status == 0
+
+
+def test_editor_whose_socket_is_gone():
+    command = editor("probe")
+    Path(m.editor_socket().getsockname()).unlink()
+    see(command).expect("browser=no login=device-code opener=none")
+
+
+def test_browser_that_may_forward_pages():
+    seen = see(ssh(f"BROWSER={program('send-home')} probe"))
+    seen.expect("browser=unknown login=device-code opener=none")
+
+
+def test_opener_with_no_browser():
+    m.remove_browser()
+    see(desk("probe")).expect("browser!=yes window=yes login=device-code opener=none")
+
+
+def test_browser_that_was_uninstalled():
+    (m.BIN / "web").unlink()
+    see(desk("probe")).expect("browser!=yes login=device-code opener=none")
+
+
+def test_browser_with_no_opener():
+    (m.BIN / "xdg-open").unlink()
+    see(desk("probe")).expect(AT_THE_DESK, "opener=web")
+
+
+def test_browser_that_only_an_ancestors_folders_hold():
+    """So it is with a Snap or a Flatpak."""
+    m.remove_browser()
+    m.register_browser("web", Path("/opt/exports/applications"))
+    (page,) = see(desk(stripped("probe"), "XDG_DATA_DIRS=/opt/exports")).expect(AT_THE_DESK).pages
+    assert page.variables["XDG_DATA_DIRS"] == "/opt/exports"
+
+
+def test_text_browser_as_the_desktops_choice():
+    m.register_browser(program("w3m"), settings="Terminal=true\n")
+    see(desk("probe")).expect("browser!=yes opener=none")
+
+
+def test_opener_in_browser_is_kept_from_text_browsers():
+    """It takes its own name out of BROWSER, and then falls back on them."""
+    for browser in ("xdg-open", f"{m.BIN}/xdg-open %s"):
+        assert opening(desk, before=f"BROWSER={quote(browser)}").status == 0
+        (folder,) = m.OUT.glob("page.*")
+        assert "xdg-open" not in (m.Page(folder).variables.get("BROWSER") or "xdg-open")
+        assert shown_by() == ["xdg-open"]
+
+
+def test_browser_that_leads_back_to_hostkind():
+    (m.BIN / "alias").symlink_to(m.BIN / "hostkind")
+    program("wrapper", 'exec hostkind open "$1"')
+    for browser in ("hostkind", "hostkind open", "env hostkind open %s", "alias", "wrapper"):
+        assert opening(desk, before=f"BROWSER={quote(browser)}").status == 0, browser
+        assert shown_by() == ["xdg-open"], browser
+
+
+def disguised_wrapper(before=""):
+    """Nothing in it names hostkind. It counts its starts, and stops a loop itself."""
+    count = 'echo >>/out/starts; [ "$(wc -l </out/starts)" -lt 9 ] || exit'
+    return program("wrapper", f'{count}; {before} "$(echo dniktsoh | rev)" open "$1"')
+
+
+def test_browser_that_leads_back_in_disguise():
+    assert opening(desk, before=f"BROWSER={disguised_wrapper('BROWSER=wrapper')}").status == 0
+    assert shown_by() == ["xdg-open"]
+    assert Path("/out/starts").read_text() == "\n"
+
+
+def test_browser_that_leads_back_and_drops_its_variables():
+    wrapper = disguised_wrapper(f"env -i PATH={m.BIN}:/usr/bin BROWSER=wrapper")
+    assert opening(desk, before=f"BROWSER={wrapper}").status == 0
+    assert shown_by() == ["xdg-open"]
+    assert Path("/out/starts").read_text() == "\n"
+
+
+def test_opener_that_leads_back_to_hostkind():
+    disguised_wrapper().rename(m.BIN / "xdg-open")
+    assert opening(desk).status == 0
+    assert shown_by() == ["web"]
+    assert len(Path("/out/starts").read_text()) <= 2
+
+
+def test_hostkind_as_the_desktops_choice():
+    m.register_browser("hostkind open")
+    assert_printed(opening(desk))
+
+
+def test_hostkind_in_browser_is_no_way_out_of_ssh():
+    see(ssh("BROWSER=hostkind probe")).expect(OVER_SSH)
+
+
+def test_browser_holds_no_pipe_or_lock():
+    program("xdg-open", "exec sleep 600")
+    m.run(desk(f"flock /out/lock sh -c 'exec 7>&1; hostkind open {URL}' | cat"))
+    m.run("pgrep -x sleep && flock --nonblock /out/lock true")
+
+
+def test_variables_that_are_not_utf_8():
+    """One is this process's own, and one is taken back."""
+    latin = "$(printf '/opt/caf\\351')"
+    seen = see(desk(shell(stripped("probe", f"OWN={latin}"), f"XDG_DATA_HOME={latin}")))
+    (page,) = seen.expect(AT_THE_DESK).pages
+    assert page.variables["OWN"] == page.variables["XDG_DATA_HOME"] == "/opt/caf\udce9"
+
+
+def test_bare_url_at_the_desk():
+    assert opening(desk, URL) == (0, "", "")
+    assert shown_by() == ["xdg-open"]
+
+
+def test_bare_url_is_shown_on_the_terminal():
+    assert opening(ssh, URL).status == 0
+    assert URL in m.LOG.read_text()
+    assert not any(m.OUT.glob("page.*"))
+
+
+def test_bare_url_with_no_terminal():
+    assert_printed(opening(lambda it: ssh(it, "-T"), URL))
+
+
+def test_pythons_webbrowser_is_mended():
+    """It would otherwise go on to the desk's screen, where nobody is."""
+    tool = f"python3 -c 'import webbrowser; webbrowser.open(\"{URL}\")' >/dev/null 2>&1"
+    m.run(ssh(f"{m.screen_of_the_desk()} BROWSER=hostkind {tool}"))
+    assert URL in m.LOG.read_text()
+    assert not any(m.OUT.glob("page.*"))
+
+
+def test_hint_to_forward_the_callbacks_port():
+    def told(host):
+        return opening(ssh, f"open '{URL}?redirect_uri=http%3A%2F%2F{host}%3A8400%2F'").told
+
+    assert "ssh -L 8400:localhost:8400" in told("localhost")
+    assert "ssh -L" not in told("example.com")
+
+
+def wsl(command, drive="/mnt/c", variables=""):
+    """Only its files and variables are real. No folder of Windows is on PATH."""
+    program(f"{drive}/Windows/System32/rundll32.exe")
+    m.remove_browser()
+    Path("/run/WSL").mkdir()
+    m.running.append(m.listen("/run/WSL/8_interop"))
+    return m.terminal(command, f"WSL_DISTRO_NAME=Debian WSL_INTEROP=/run/WSL/8_interop {variables}")
+
+
+def assert_opens_in_windows(login):
+    (page,) = see(login).expect("wsl login=browser opener=rundll32.exe").pages
+    assert page.arguments == ["url.dll,FileProtocolHandler", URL]
+
+
+def test_wsl():
+    assert_opens_in_windows(wsl("probe"))
+
+
+def test_wsl_with_explorer_as_the_browser():
+    """It would open a folder for a URL with a query."""
+    assert_opens_in_windows(wsl("probe", variables=f"BROWSER={program('explorer.exe').name}"))
+
+
+def test_wsl_with_drives_elsewhere():
+    Path("/etc/wsl.conf").write_text("[automount]\nroot = /windows/\n")
+    assert_opens_in_windows(wsl("probe", "/windows/c"))
+
+
+def test_wsl_with_no_drive_in_sight():
+    see(wsl("probe", "/opt/unmounted")).expect("browser!=yes login=device-code opener=none")
