@@ -113,6 +113,7 @@ fn a_system_fact_in_another_form_warns_with_the_right_one() {
         ),
         (above, json!("name = sshd"), "`name=`"),
         (above, json!("comm=sshd"), "`name=`"),
+        (above, json!("process=sshd"), "a number"),
         (above, json!("export DISPLAY=:0"), "`DISPLAY=`"),
         (above, json!("name=/usr/sbin/sshd"), "`name=sshd`"),
         (above, json!("name=sshd.exe"), "`name=sshd`"),

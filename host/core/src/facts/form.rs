@@ -220,6 +220,9 @@ impl Entries {
             None if is_fixed && !patterns.contains(&value) && !value.contains('*') => {
                 Some(format!("has a value that no rule reads; `{key}` is {}", either(patterns)))
             }
+            None if *patterns == ["#"] && !is_number(value) && !value.contains('*') => {
+                Some(format!("has a value that no rule reads; `{key}` is a number"))
+            }
             None => None,
         }
     }
