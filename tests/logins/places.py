@@ -4,9 +4,7 @@
 """
 
 import json
-import socket
 from collections.abc import Callable
-from pathlib import Path
 from shlex import quote
 
 import machine as m
@@ -28,11 +26,6 @@ def record(command: str, root: bool = False) -> None:
     print(json.dumps({"report": seen.report, "capture": json.loads(seen.capture)}))
 
 
-def over_ssh(command: str) -> str:
-    """The client has a terminal, as a person's has."""
-    return m.terminal(m.ssh(command))
-
-
 def start_tmux(login: Callable[[str], str]) -> None:
     pane = m.program("pane", WAIT_AND_PROBE)
     m.run(login(f"tmux new -d {pane}; until [ -e /out/pane ]; do sleep .05; done"))
@@ -40,8 +33,7 @@ def start_tmux(login: Callable[[str], str]) -> None:
 
 def attach_tmux(login: Callable[[str], str]) -> None:
     def is_attached() -> bool:
-        m.run("tmux list-clients >/out/clients")
-        return bool(Path("/out/clients").read_text())
+        return bool(m.output("tmux list-clients >/out/output"))
 
     m.start(login("tmux attach"))
     m.wait_until(is_attached, "a client")
@@ -108,7 +100,7 @@ def agent_sandbox() -> None:
 @place
 def ssh() -> None:
     """A terminal over SSH"""
-    record(over_ssh("probe"))
+    record(m.ssh("probe"))
 
 
 @place
@@ -120,7 +112,7 @@ def ssh_command() -> None:
 @place
 def ssh_sudo() -> None:
     """sudo -i over SSH, which strips the login's variables"""
-    record(over_ssh("sudo -i probe"))
+    record(m.ssh("sudo -i probe"))
 
 
 @place
@@ -139,14 +131,14 @@ def mosh() -> None:
 def tmux_ssh() -> None:
     """tmux, begun on a Linux desktop and attached over SSH"""
     start_tmux(m.desk)
-    attach_tmux(over_ssh)
+    attach_tmux(m.ssh)
     record("touch /out/go")
 
 
 @place
 def tmux_detached() -> None:
     """tmux, begun over SSH, with no client attached"""
-    start_tmux(over_ssh)
+    start_tmux(m.ssh)
     record("touch /out/go")
 
 
@@ -160,13 +152,8 @@ def vscode_ssh() -> None:
 def vnc() -> None:
     """A terminal on a VNC desktop that a viewer shows"""
     display = m.vnc_server()
-    m.wait_until(lambda: ":170D " in Path("/proc/net/tcp").read_text(), "port 5901")
-    with socket.create_connection(("127.0.0.1", 5901)) as viewer:
-        # RFC 6143: the version, no security, and a shared session.
-        for answer in (b"RFB 003.008\n", b"\1", b"\1"):
-            viewer.recv(64)
-            viewer.sendall(answer)
-        record(m.terminal("probe", f"DISPLAY={display} {m.DESKTOP}"))
+    m.view()
+    record(m.terminal("probe", f"DISPLAY={display} {m.DESKTOP}"))
 
 
 @place
@@ -175,18 +162,13 @@ def xvfb() -> None:
     record(m.terminal("probe", f"DISPLAY={m.locked_x_server('Xvfb', 99)}"))
 
 
-def start_cron(command: str) -> None:
-    Path("/etc/cron.d/job").write_text(f"PATH={m.BIN}:/usr/bin\n@reboot {m.USER} {command}\n")
-    record("cron -f", root=True)
-
-
 @place
 def cron() -> None:
     """A cron job"""
-    start_cron("probe")
+    record(m.cron("probe"), root=True)
 
 
 @place
 def cron_display() -> None:
     """A cron job that names the display of its user's desktop"""
-    start_cron(f"{m.screen_of_the_desk()} probe")
+    record(m.cron(f"{m.screen_of_the_desk()} probe"), root=True)
