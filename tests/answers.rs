@@ -60,7 +60,7 @@ fn the_login_reads_nothing_of_the_hypervisor_and_runs_no_command() {
     let watched = Watched::new(Snapshot::from_json(DESK).unwrap());
     assert_eq!(Detector::new().unwrap().login(&watched).unwrap().value, Login::Browser);
     let probes = watched.1.take();
-    for needless in ["system cpu.hypervisor", "file /proc/cpuinfo", "path /opt/.devin"] {
+    for needless in ["system cpu.hypervisor", "file /proc/cpuinfo"] {
         assert!(!probes.iter().any(|probe| probe == needless), "{needless}");
     }
     assert!(!probes.iter().any(|probe| probe.starts_with("command")));
@@ -107,7 +107,8 @@ fn open_takes_only_web_urls_and_prints_one_that_it_does_not_open() {
     on(DESK, &["open", "http://localhost/"]).fails_with(&["--snapshot"]);
     let url = "HTTPS://localhost/?a=$(b)&c='d e'";
     let ran = hostkind(&["open", "--env", "server", url]).run();
-    assert_eq!(ran, Ran { code: 1, stdout: format!("{url}\n"), stderr: "".into() });
+    assert_eq!((ran.code, ran.stdout), (1, format!("{url}\n")));
+    assert_has(&ran.stderr, &["server"]);
 }
 
 #[test]

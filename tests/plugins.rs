@@ -143,7 +143,7 @@ fn an_asynchronous_store_gets_the_same_report_and_its_executor_stays_free() {
     embed::add_to_linker_async(&mut linker, |gate| gate).unwrap();
     let hung = r#"{"files": {"/.dockerenv": ""}, "commands": {"systemd-detect-virt": {"error": "timeout"}}}"#;
     let machine = Snapshot::from_json(hung).unwrap();
-    let expected = crate::support::classic().report(&machine).unwrap();
+    let expected = classic().report(&machine).unwrap();
 
     let ((started, has_started), (release, released)) = (mpsc::channel(), mpsc::channel());
     let probes = Waiting { machine, executor: thread::current().id(), started, released };

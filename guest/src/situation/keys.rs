@@ -14,6 +14,10 @@ use crate::vendors::terms::*;
 const KEYS: &str = "terminal.keys";
 
 signs! {
+    /// Without this between them, reducing would merge two lines that are alike.
+    OUTER = Entry(KEYS, &["outer"]);
+    /// Named only so that reducing keeps their lines, since each line's place counts.
+    OTHER_FAR_SIDES = Entry(KEYS, &["relay *", "nothing *"]);
     CONSOLE = Entry(KEYS, &["console *"]);
     WINDOW = Entry(KEYS, &["window *"]);
     CLIENTS = Entry(KEYS, &["clients *"]);
@@ -35,7 +39,11 @@ signs! {
     ATTACHED_TO = Multiplexer(&[ATTACHED[1], ATTACHED[2]]);
     UNATTACHED = Multiplexer(&[ATTACHED[0], CLIENTS_UNKNOWN]);
     /// A desktop that was started from a console has taken its keyboard.
-    GRAPHICAL = In(Own, &Any(&[Set("WINDOWPATH"), Set("XDG_CURRENT_DESKTOP"), Set("WAYLAND_DISPLAY")]));
+    GRAPHICAL = In(Own, &Any(&[
+        Set("WINDOWPATH"),
+        Set("XDG_CURRENT_DESKTOP"),
+        Set("WAYLAND_DISPLAY"),
+    ]));
     /// Nothing about the terminal shows these. Emacs's buffer for a compilation takes no input.
     /// <https://www.gnu.org/software/emacs/manual/html_node/emacs/Compilation-Shell.html>
     /// Nor does the output of a notebook's `!`.
@@ -63,9 +71,10 @@ pub(super) enum Source {
 
 /// Follows the terminals outwards. `None` if the host does not list them.
 fn follow(machine: &Machine) -> Option<Result<Source, Known<Truth>>> {
-    let lines = HAS_ONE.holds(machine).then(|| machine.entries(KEYS))??;
+    let mut lines = HAS_ONE.holds(machine).then(|| machine.entries(KEYS))??;
+    lines.retain(|it| !OUTER.fits(it));
     let fail = |value, reason| Some(Err(Known::new(value, reason)));
-    for (inner, outer) in lines.iter().zip(&lines[1..]) {
+    for (inner, outer) in lines.iter().zip(lines.iter().skip(1)) {
         let is_passed_on = !(BACKGROUND.fits(outer) || WAITING.fits(outer) || COOKED.fits(outer));
         if !is_passed_on && (!SUDO.fits(inner) || BACKGROUND.fits(outer)) {
             let value = if HIDDEN.fits(inner) { Unknown } else { No };

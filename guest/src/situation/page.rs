@@ -48,7 +48,12 @@ signs! {
         In(Inherited, &Process(&["user=other"])),
         Process(&["user=other"]),
         All(&[
-            In(Own, &Any(&[Set("SUDO_USER"), Set("SUDO_UID"), Set("PKEXEC_UID"), Set("DOAS_USER")])),
+            In(Own, &Any(&[
+                Set("SUDO_USER"),
+                Set("SUDO_UID"),
+                Set("PKEXEC_UID"),
+                Set("DOAS_USER"),
+            ])),
             Not(&System("process.user", &["ordinary"])),
         ]),
         System("session.user", &["other"]),
@@ -65,6 +70,12 @@ signs! {
         System("session.desktop", &["other"]),
     ]);
 
+    UNTOLD = Any(&[
+        System("session.user", &["unknown"]),
+        System("session.desktop", &["unknown"]),
+        System("sandbox.opens", &["unknown"]),
+    ]);
+
     pub IN_VARIABLE = In(Own, &Set("BROWSER"));
     NAMED = Entry(FOUND, &["variable=*"]);
     NAMED_TEXT = Entry(FOUND, FOUND_TEXT);
@@ -76,8 +87,9 @@ signs! {
     WINDOWS_HANDLER = Entry(FOUND, &["windows=*"]);
     /// These draw on this machine, so they forward nothing.
     GRAPHICAL = In(Own, &Env("BROWSER", &[
-        "*firefox*", "*chrom*", "*brave*", "*edge*", "*opera*", "*vivaldi*", "*safari*", "*librewolf*",
-        "*epiphany*", "*falkon*", "*qutebrowser*", "*netsurf*", "*x-www-browser*", "*xdg-open*",
+        "*firefox*", "*chrom*", "*brave*", "*edge*", "*opera*", "*vivaldi*", "*safari*",
+        "*librewolf*", "*epiphany*", "*falkon*", "*qutebrowser*", "*netsurf*", "*x-www-browser*",
+        "*xdg-open*",
     ]));
     OVER_SSH = Tagged(&["remote:ssh", "remote:mosh", "remote:eternal-terminal"]);
     CONTAINER = All(&[PLAIN_CONTAINER, Not(&Tagged(&["remote"]))]);
@@ -110,6 +122,7 @@ pub(super) fn veto(machine: &Machine) -> Option<Known<Truth>> {
         .or_else(|| OTHER_USER.shows(machine, No, "this process runs as another user"))
         .or_else(|| MAY_NOT_OPEN.shows(machine, No, "a sandbox lets this process open nothing"))
         .or_else(|| SANDBOXED.shows(machine, Unknown, "a sandbox may keep a browser from starting"))
+        .or_else(|| UNTOLD.shows(machine, Unknown, "the host could not tell if a page may open"))
 }
 
 pub struct Shows<'m>(pub(super) &'m Machine<'m>);

@@ -148,7 +148,15 @@ signs! {
     ]);
 
     // systemd 252 and later name the timer or the path that started a unit; see systemd.exec(5).
-    TIMER = Any(&[Process(TIMERS), Process(&["service=Schedule"]), Set("TRIGGER_UNIT")]);
+    TIMER = Any(&[
+        Process(TIMERS),
+        Set("TRIGGER_UNIT"),
+        // Windows' scheduler also starts the shell and launchers, whose programs a person chooses.
+        All(&[
+            Process(&["service=Schedule"]),
+            Not(&Process(&["name=explorer", "name=WindowsTerminal", "name=PowerToys*"])),
+        ]),
+    ]);
     /// A system that has no other init runs its display manager under one of these.
     MANAGER = In(Inherited, &All(&[Process(MANAGERS), Not(&Process(DISPLAY_MANAGERS))]));
     /// An agent and an editor's server treat their commands in the same way.
@@ -228,7 +236,8 @@ signs! {
         Entry(TIES, &["name=systemd", "name=init"]),
     ]);
     /// An SSH server stands for a user who has forwarded the port.
-    pub VISITOR_FROM_AFAR = Entry(TIES, &["visitor=remote", "visitor=(sshd*)", "visitor=(dropbear)"]);
+    pub VISITOR_FROM_AFAR =
+        Entry(TIES, &["visitor=remote", "visitor=(sshd*)", "visitor=(dropbear)"]);
 }
 
 #[derive(Default)]

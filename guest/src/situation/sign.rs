@@ -10,7 +10,10 @@ pub struct Sign(pub &'static Rule);
 
 macro_rules! signs {
     ($($(#[$doc:meta])* $visibility:vis $name:ident = $rule:expr;)+) => {
-        $($(#[$doc])* $visibility const $name: $crate::situation::Sign = $crate::situation::Sign(&$rule);)+
+        $(
+            $(#[$doc])*
+            $visibility const $name: $crate::situation::Sign = $crate::situation::Sign(&$rule);
+        )+
         pub const SIGNS: &[$crate::situation::Sign] = &[$($name),+];
     };
 }

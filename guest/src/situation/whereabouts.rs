@@ -66,7 +66,8 @@ signs! {
     DESK_NAMING_VNC =
         All(&[VNC_SERVER, In(LoginStart, &All(&[NAMED_X_SERVER, LIVE_X11, Not(&VNC_SERVER)]))]);
     /// A screen in an agent's sandbox is the agent's.
-    NO_DESKTOP_FOR_THE_USER = Any(&[TERMINAL_LOGIN, OfKind(Kind::AgentSandbox), Tagged(&["agent:devin"])]);
+    NO_DESKTOP_FOR_THE_USER =
+        Any(&[TERMINAL_LOGIN, OfKind(Kind::AgentSandbox), Tagged(&["agent:devin"])]);
     /// A desktop that was started over SSH keeps the variables of that login.
     REMOTE_DESKTOP = All(&[
         Any(&[OfKind(Kind::Desktop), OTHER_REMOTE_SERVER]),

@@ -36,7 +36,12 @@ signs! {
     LOGGED_OUT = All(&[
         Tagged(&["remote:ssh"]),
         NO_TERMINAL,
-        Not(&Any(&[Process(SSH_SERVERS), ATTACHED_CLIENT, OfKind(Kind::Terminal), OfKind(Kind::Desktop)])),
+        Not(&Any(&[
+            Process(SSH_SERVERS),
+            ATTACHED_CLIENT,
+            OfKind(Kind::Terminal),
+            OfKind(Kind::Desktop),
+        ])),
         Entry("process.ties", &["self"]),
     ]);
     LOGIN_SEEN = Tagged(&["session:desktop", "remote"]);

@@ -186,7 +186,10 @@ pub const ROWS: &[Row] = &[
     // https://github.com/e2b-dev/infra/blob/HEAD/packages/envd/main.go
     ("e2b", Of(AgentSandbox, &Any(&[Env("E2B_SANDBOX", ON), hosted!(Set("E2B_SANDBOX_ID"))]))),
     // https://github.com/daytonaio/daytona/blob/b5a5d9e78d76/apps/runner/pkg/docker/container_configs.go
-    ("daytona", Of(AgentSandbox, &All(&[Set("DAYTONA_SANDBOX_ID"), Any(&[Set("DAYTONA_SANDBOX_USER"), NO_DESK])]))),
+    ("daytona", Of(AgentSandbox, &All(&[
+        Set("DAYTONA_SANDBOX_ID"),
+        Any(&[Set("DAYTONA_SANDBOX_USER"), NO_DESK]),
+    ]))),
     // Reported.
     ("anthropic", Of(AgentSandbox, &Env("CLAUDE_CODE_REMOTE", ON))),
     // These five are reported by https://github.com/unjs/std-env/blob/HEAD/src/providers.ts

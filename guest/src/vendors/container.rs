@@ -189,7 +189,10 @@ pub const ROWS: &[Row] = &[
         Any(&[Line(CGROUP, &["*/snap.*"]), Not(&WHOLE_DISK_ROOT)]),
     ]))),
     // Reported: Steam's runtime for games.
-    ("pressure-vessel", Of(OnADesk, &Any(&[manager!("pressure-vessel"), Path("/run/pressure-vessel")]))),
+    ("pressure-vessel", Of(OnADesk, &Any(&[
+        manager!("pressure-vessel"),
+        Path("/run/pressure-vessel"),
+    ]))),
     // https://github.com/apptainer/apptainer/blob/HEAD/internal/pkg/runtime/launch/launcher_linux.go
     ("apptainer", Of(OnADesk, &Any(&[Set("APPTAINER_CONTAINER"), Set("SINGULARITY_CONTAINER")]))),
     ("apptainer", Of(OnADesk, &Path("/.singularity.d"))),

@@ -73,7 +73,10 @@ pub const ROWS: &[Row] = &[
         Linked(&PARENTS, &["Name:*mosh-server"]),
     ]))),
     // https://github.com/MisterTea/EternalTerminal/blob/HEAD/src/terminal/PseudoUserTerminal.hpp
-    ("eternal-terminal", Of(Terminal, &Any(&[All(&[Set("ET_VERSION"), NOT_IN_TMUX]), Process(ETERNAL_TERMINAL)]))),
+    ("eternal-terminal", Of(Terminal, &Any(&[
+        All(&[Set("ET_VERSION"), NOT_IN_TMUX]),
+        Process(ETERNAL_TERMINAL),
+    ]))),
     // Session Manager sets no variable, and uses an account of its own.
     // https://github.com/aws/amazon-ssm-agent/blob/HEAD/agent/session/shell/shell_unix.go
     ("ssm", Of(Terminal, &Any(&[Process(SSM_SESSION), In(Own, &Env("USER", &["ssm-user"]))]))),
@@ -81,7 +84,12 @@ pub const ROWS: &[Row] = &[
     // Reported: SESSIONNAME holds the session's name.
     ("citrix", Of(Desktop, &All(&[Env("SESSIONNAME", &["ICA-*"]), NOT_CALLED_LOCAL]))),
     ("rdp", Of(Desktop, &All(&[Env("SESSIONNAME", &["RDP-*"]), NOT_CALLED_LOCAL]))),
-    ("rdp", Of(Desktop, &All(&[CALLED_REMOTE, WINDOWS, Not(&NOT_GRAPHICAL), Not(&Tagged(&["remote:citrix"]))]))),
+    ("rdp", Of(Desktop, &All(&[
+        CALLED_REMOTE,
+        WINDOWS,
+        Not(&NOT_GRAPHICAL),
+        Not(&Tagged(&["remote:citrix"])),
+    ]))),
     // https://github.com/neutrinolabs/xrdp/blob/HEAD/sesman/sesexec/env.c
     // https://github.com/neutrinolabs/xrdp/blob/HEAD/sesman/libsesman/verify_user_pam.c
     ("rdp", Of(Desktop, &Any(&[Set("XRDP_SESSION"), RDP_SERVER]))),
@@ -119,7 +127,10 @@ pub const ROWS: &[Row] = &[
     // These three are reported.
     ("gitpod", Of(Terminal, &Any(&[Set("GITPOD_WORKSPACE_ID"), Set("GITPOD_ENVIRONMENT_ID")]))),
     ("coder", Of(Terminal, &Set("CODER_WORKSPACE_AGENT_NAME"))),
-    ("rstudio", Of(Terminal, &Any(&[Env("RSTUDIO_PROGRAM_MODE", &["server"]), Set("RS_SERVER_URL")]))),
+    ("rstudio", Of(Terminal, &Any(&[
+        Env("RSTUDIO_PROGRAM_MODE", &["server"]),
+        Set("RS_SERVER_URL"),
+    ]))),
     ("rstudio", Of(Terminal, &Process(&["name=rserver"]))),
     // Google's: https://github.com/firebase/firebase-tools/blob/HEAD/src/utils.ts
     ("cloud-shell", Of(Terminal, &Any(&[Flag("CLOUD_SHELL"), Flag("GOOGLE_CLOUD_SHELL")]))),

@@ -37,12 +37,12 @@ pub enum Origin {
 }
 
 /// How an opener's variables differ from this process's. `None` removes one.
-#[derive(Default)]
 pub(super) struct Changes(BTreeMap<&'static str, Option<OsString>>);
 
 impl Changes {
     pub(super) fn new(origins: &[(String, Origin)]) -> Self {
-        let mut changes = Self::default();
+        // With this, xpra's xdg-open sends the page to the viewer's computer, and its callback is lost.
+        let mut changes = Self([("XPRA_SERVER_SOCKET", None)].into());
         for (name, origin) in origins {
             let Some(name) = SCREENS.into_iter().chain(EDITOR).find(|it| it == name) else {
                 continue;

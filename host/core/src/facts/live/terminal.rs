@@ -5,6 +5,9 @@ use std::fs::File;
 
 use rustix::termios::{LocalModes, tcgetattr, tcgetwinsize};
 
+/// The entry between two lines.
+pub(super) const OUTER: &str = "outer\0";
+
 /// Where a process stands on its terminal.
 #[derive(Clone, Copy)]
 pub(super) enum Job {

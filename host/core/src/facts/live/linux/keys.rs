@@ -9,7 +9,7 @@ use super::procfs::Process;
 use super::ties::Sockets;
 use super::walk::{self, Holds, Step};
 use crate::facts::live::system::open_without_blocking;
-use crate::facts::live::terminal::{Job, Line, is_raw as reads_each_key};
+use crate::facts::live::terminal::{Job, Line, OUTER, is_raw as reads_each_key};
 
 /// `terminal.keys`: a line for this process's terminal, and one for that of each relay.
 pub(super) fn list() -> Option<String> {
@@ -36,6 +36,7 @@ pub(super) fn list() -> Option<String> {
         .to_string();
         match holder.filter(|it| it.terminal != 0 && matches!(far_side, "relay" | "hidden")) {
             Some(relay) => {
+                text += OUTER;
                 (reader, device) = (relay, terminal_of(relay, Descriptors::of(relay).as_ref()))
             }
             None => return Some(text),
@@ -57,7 +58,7 @@ fn far_side(way: &[Step], sockets: &Sockets) -> &'static str {
     let mut application = held[1..].iter().take_while(|it| it.0.group == holder.group);
     let is_raw = |files| holder.is_in_foreground() && is_raw(holder, files) == Some(true);
     match &held[0].1 {
-        Some(files) if sockets.has_forwarded_window(files) => "window",
+        Some(files) if sockets.has_forwarded_window(holder, files) => "window",
         Some(files) if is_visited(files) => "visitors",
         Some(files) if is_raw(files) => "relay",
         _ if holder.terminal == 0 => "nothing",

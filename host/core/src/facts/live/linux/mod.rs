@@ -96,7 +96,7 @@ pub fn fuzz_readers(bytes: &[u8]) {
     let _ = (procfs::UnixSocket::parse(&text), tcp::Socket::parse(&text));
     let _ = display::Address::parse_x11(&text);
     assert!(unix_sockets::messages(bytes).count() <= bytes.len() / 4);
-    assert!(owner::cookie_displays(bytes).count() <= bytes.len() / 10);
+    assert!(owner::cookies(bytes).count() <= bytes.len() / 10);
     let strings = Strings(bytes.to_vec());
     assert!(
         strings.variables().all(|(key, value)| !key.contains(['=', '\0']) && !value.contains('\0'))

@@ -10,6 +10,7 @@ use crate::facts::live::list::SYSTEM_USERS;
 
 const SESSIONS: &str = "/run/systemd/sessions";
 const MOST_SESSIONS: usize = 4096;
+const FAMILY_LOCAL: u16 = 256;
 const COOKIE_FILE_BYTES: usize = 1 << 20;
 
 /// logind's record of a login. <https://github.com/systemd/systemd/blob/HEAD/src/login/logind-session.c>
@@ -75,13 +76,20 @@ pub(super) fn has_cookie(number: u32, variables: Variables) -> bool {
     let path =
         variables("XAUTHORITY").map(PathBuf::from).or_else(in_home).filter(|it| it.is_file());
     let file = path.and_then(|path| procfs::read(path, COOKIE_FILE_BYTES)).unwrap_or_default();
-    cookie_displays(&file).any(|it| it.is_empty() || it == number.to_string().as_bytes())
+    // SUSE's libXau takes this variable for the machine's name too.
+    let (system, alias) = (rustix::system::uname(), variables("XAUTHLOCALHOSTNAME"));
+    let names = [Some(system.nodename().to_bytes()), alias.as_deref().map(str::as_bytes)];
+    cookies(&file).any(|(machine, display)| {
+        (machine.is_none() || names.contains(&machine))
+            && (display.is_empty() || display == number.to_string().as_bytes())
+    })
 }
 
-/// An entry is a family and four counted strings, of which the second is the display's number.
-/// See Xau(3).
-pub(super) fn cookie_displays(mut file: &[u8]) -> impl Iterator<Item = &[u8]> {
+/// The machine that each cookie is for, if it names one, and the display's number. An entry is a
+/// family and four counted strings; see Xau(3).
+pub(super) fn cookies(mut file: &[u8]) -> impl Iterator<Item = (Option<&[u8]>, &[u8])> {
     std::iter::from_fn(move || {
+        let is_named = file.starts_with(&FAMILY_LOCAL.to_be_bytes());
         file = file.get(2..)?;
         let mut field = || {
             let (length, rest) = file.split_first_chunk()?;
@@ -89,8 +97,8 @@ pub(super) fn cookie_displays(mut file: &[u8]) -> impl Iterator<Item = &[u8]> {
             file = rest;
             Some(field)
         };
-        let (_address, display, _kind, _secret) = (field()?, field()?, field()?, field()?);
-        Some(display)
+        let (address, display, _kind, _secret) = (field()?, field()?, field()?, field()?);
+        Some((is_named.then_some(address), display))
     })
 }
 
@@ -102,6 +110,6 @@ mod tests {
     fn a_cookie_that_is_cut_short_is_none() {
         let entry = b"\x01\x00\0\x01h\0\x0210\0\x01k\0\x02ab";
         let file = [&entry[..], &entry[..entry.len() - 1]].concat();
-        assert_eq!(cookie_displays(&file).collect::<Vec<_>>(), [b"10"]);
+        assert_eq!(cookies(&file).collect::<Vec<_>>(), [(Some(&b"h"[..]), &b"10"[..])]);
     }
 }

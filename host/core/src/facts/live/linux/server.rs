@@ -50,7 +50,7 @@ pub(super) fn describe(fact: &str, variables: Variables) -> Option<String> {
     let server = servers.first().map(|it| &it.1);
     // With no server of this machine behind a port, it is an SSH server's, which wants a cookie.
     let checks_cookies = match server {
-        Some(_) => text.contains(" -auth ") && !text.contains(" -ac"),
+        Some(_) => text.contains(" -auth ") && !text.split(' ').any(|it| it == "-ac"),
         None => {
             matches!(address, Address::Loopback(10..))
                 || login.as_ref().is_some_and(Login::has_seat)

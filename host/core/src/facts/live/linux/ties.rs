@@ -8,8 +8,8 @@ use super::procfs::Process;
 use super::unix_sockets::{End, UnixSockets};
 use super::{environment, tcp, walk};
 
-/// The ports of X's first thousand displays, which `ssh -X` uses too.
-const X11_PORTS: std::ops::Range<u16> = 6000..7000;
+/// That of X's display 0.
+const X11_PORT: u16 = 6000;
 
 /// The kernel's tables of sockets, each opened when it is first wanted.
 #[derive(Default)]
@@ -50,8 +50,14 @@ impl Sockets {
         })
     }
 
-    pub(super) fn has_forwarded_window(&self, files: &Descriptors) -> bool {
-        self.tcp_of(files).iter().any(|it| X11_PORTS.contains(&it.far.1))
+    /// Databases have ports in X's range too, so it must be the one that `DISPLAY` names.
+    pub(super) fn has_forwarded_window(&self, process: &Process, files: &Descriptors) -> bool {
+        let port = || {
+            let display = process.environment().get("DISPLAY")?;
+            X11_PORT.checked_add(display.rsplit_once(':')?.1.split('.').next()?.parse().ok()?)
+        };
+        let held = self.tcp_of(files);
+        !held.is_empty() && port().is_some_and(|port| held.iter().any(|it| it.far.1 == port))
     }
 
     /// The TCP connections that it has accepted.
@@ -91,7 +97,7 @@ pub(super) fn list() -> Option<String> {
     for (process, files) in line.iter().zip(&held) {
         entries.extend((process.id != this.id).then(|| format!("name={}", process.name)));
         let Some(files) = files else { continue };
-        if sockets.has_window(process, files) || sockets.has_forwarded_window(files) {
+        if sockets.has_window(process, files) || sockets.has_forwarded_window(process, files) {
             entries.push("tie=window".into());
             // An application's other connections say nothing of where its user is.
             continue;
