@@ -9,6 +9,8 @@ use hostkind::{Detector, Failure, Grant, Output, Policy, Probes, Snapshot, plugi
 use wasmtime::component::{Component, Linker, Val};
 use wasmtime::{Engine, Store};
 
+use crate::support::classic;
+
 /// Passes on what each function of `machine` gives.
 const PLUGIN: &str = r#"(component
   (import "hostkind:plugin/machine@1.0.0" (instance $machine
