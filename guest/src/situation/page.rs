@@ -70,10 +70,13 @@ signs! {
         System("session.desktop", &["other"]),
     ]);
 
-    UNTOLD = Any(&[
-        System("session.user", &["unknown"]),
-        System("session.desktop", &["unknown"]),
-        System("sandbox.opens", &["unknown"]),
+    UNTOLD = All(&[
+        Tagged(&["display:native"]),
+        Any(&[
+            System("session.user", &["unknown"]),
+            System("session.desktop", &["unknown"]),
+            System("sandbox.opens", &["unknown"]),
+        ]),
     ]);
 
     pub IN_VARIABLE = In(Own, &Set("BROWSER"));

@@ -33,6 +33,16 @@ pub(crate) fn choice_is_sound(variables: Variables) -> Option<bool> {
     Some(Folders::new(variables).chosen()?.0.is_some())
 }
 
+/// All that `Folders` are found by.
+pub(super) const VARIABLES: [&str; 6] = [
+    "HOME",
+    "XDG_CURRENT_DESKTOP",
+    "XDG_CONFIG_HOME",
+    "XDG_CONFIG_DIRS",
+    "XDG_DATA_HOME",
+    "XDG_DATA_DIRS",
+];
+
 /// An installed handler, with its program if that is a graphical browser.
 struct Handler(Option<Launch>);
 

@@ -133,9 +133,11 @@ pub(super) fn named_in_variable() -> String {
 /// `browser.found`. docs/facts.md has the format.
 #[cfg(all(unix, not(target_os = "macos")))]
 pub(super) fn list() -> String {
+    let ancestors =
+        std::cell::LazyCell::new(|| Vec::from_iter(super::variables_from(0, &desktop::VARIABLES)));
     let inherited = |key: &str| {
-        let above = || super::variables_from(0, &[key]).find_map(|mut values| values.pop()?);
-        environment::variable(key).or_else(above)
+        let at = desktop::VARIABLES.iter().position(|it| *it == key);
+        environment::variable(key).or_else(|| ancestors.iter().find_map(|it| it[at?].clone()))
     };
     let installed = || desktop::browsers(&environment::variable).next();
     let found = [
