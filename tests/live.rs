@@ -150,3 +150,15 @@ fn a_variable_that_is_not_utf8_is_still_set() {
         .json();
     assert_eq!(report["signals"][0]["matched"], true);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_guest_may_name_no_process_but_an_ancestor() {
+    let mut stranger = Command::new("sleep").arg("60").spawn().unwrap();
+    let mut gate = hostkind_core::access::Gate::for_policy(Live, hostkind::Grant::new());
+    let [parent, strangers] = [std::os::unix::process::parent_id(), stranger.id()]
+        .map(|id| gate.read(&format!("/proc/{id}/status")).unwrap());
+    stranger.kill().and_then(|()| stranger.wait()).unwrap();
+    assert_has(&parent.unwrap(), &["PPid:"]);
+    assert_eq!(strangers, Err(Failure::Refused));
+}

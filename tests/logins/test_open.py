@@ -279,6 +279,14 @@ def test_browser_that_was_uninstalled():
     see(desk("probe")).expect("browser!=yes login=device-code opener=none")
 
 
+def test_snap_that_may_not_use_its_opener():
+    m.remove_browser()
+    snap = "SNAP=/snap/tool/1 SNAP_NAME=tool probe"
+    see(desk(snap)).expect("container:snap browser=yes")
+    (m.BIN / "xdg-open").chmod(0o711)
+    see(desk(snap)).expect("container:snap browser=no opener=none")
+
+
 def test_browser_with_no_opener():
     (m.BIN / "xdg-open").unlink()
     see(desk("probe")).expect(AT_THE_DESK, "opener=web")

@@ -143,7 +143,8 @@ pub(super) fn list() -> String {
     let found = [
         ("windows", wsl::handler()),
         ("handler", installed().or_else(|| desktop::browsers(&inherited).next())),
-        ("opener", Launch::new("xdg-open", &[])),
+        // A snap without the desktop plug sees it, and may neither read nor run it.
+        ("opener", Launch::new("xdg-open", &[]).filter(|it| start_of(&it.program).is_some())),
     ];
     let found = found.into_iter().filter_map(|(key, it)| Some(format!("{key}={}\0", it?.name())));
     Some(named_in_variable() + &found.collect::<String>())
