@@ -87,7 +87,7 @@ impl Address {
                 // X also listens under an abstract name, which a private /tmp does not hide.
                 Some(false) => {
                     let name = format!("@{}", self.socket()?.display());
-                    let listed = UnixSocket::all().unwrap_or_default();
+                    let listed = UnixSocket::all()?;
                     Some(listed.iter().any(|it| it.listens && it.path == name))
                 }
                 other => other,
