@@ -97,7 +97,7 @@ fn the_same_facts_give_the_same_report() {
             wasmtime(&runtime.iter().map(String::as_str).collect::<Vec<_>>(), &arguments).json();
         let mut expected = serde_json::to_value(detector.report(&case.snapshot).unwrap()).unwrap();
         // `--virt none` cannot say whether the command is missing, hangs or fails.
-        if virt == "none" && policy == "classic" {
+        if virt.trim() == "none" && policy == "classic" {
             got["signals"][5]["evidence"] = expected["signals"][5]["evidence"].clone();
             expected["warnings"] = Value::Array(vec![]);
         }
@@ -108,13 +108,13 @@ fn the_same_facts_give_the_same_report() {
 #[test]
 #[ignore = "needs the wasmtime program"]
 fn what_it_cannot_see_is_a_warning() {
-    let blind = warnings(&wasmtime(&[], &["--json"]));
+    let blind = warnings(&wasmtime(&[], &["--json", "--policy", "classic"]));
     assert_has(
         &blind,
         &["inherit-env", "path /.dockerenv", "--dir", "--virt", "--os", "--hypervisor"],
     );
     assert_has(
-        &wasmtime(&["--env=A=1"], &[]).stderr,
+        &wasmtime(&["--env=A=1"], &["--policy", "classic"]).stderr,
         &["warning: path /.dockerenv", "warning: command systemd-detect-virt"],
     );
 
