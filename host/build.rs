@@ -1,4 +1,4 @@
-//! Precompiles the bundled detector, so that starting up compiles nothing.
+//! Precompiles the bundled detector, so that starting up compiles nothing, and packs the WASI command.
 
 #[path = "src/runtime/config.rs"]
 mod config;
@@ -18,7 +18,16 @@ fn main() -> Result<()> {
     // needs unwind tables, and registering them takes time.
     config.target(&target)?.native_unwind_info(target.contains("windows"));
     let precompiled = Engine::new(&config)?.precompile_component(&fs::read(DETECTOR)?)?;
-    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("detector.cwasm"), precompiled)?;
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("detector.cwasm"), precompiled)?;
+    // The program only ever prints it, and this keeps each package 0.8 MB smaller.
+    #[cfg(feature = "program")]
+    {
+        const COMMAND: &str = "host/components/command.wasm";
+        println!("cargo::rerun-if-changed={COMMAND}");
+        let packed = miniz_oxide::deflate::compress_to_vec(&fs::read(COMMAND)?, 9);
+        fs::write(out.join("command.deflate"), packed)?;
+    }
     if target.starts_with("pulley") {
         println!("cargo::rustc-env=HOSTKIND_INTERPRETER={target}");
     }

@@ -8,8 +8,11 @@ use hostkind::{Detector, Error, Library, Place, Policy, embed, plugin, schema};
 use hostkind_core::commands::output::{print, warn};
 use hostkind_core::commands::{Host, PolicySource, Request, read_input};
 use hostkind_core::input;
+use miniz_oxide::inflate::decompress_to_vec;
 
 use crate::arguments::{Part, Schema};
+
+const PACKED_COMMAND: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/command.deflate"));
 
 const NO_TOML: &str = "a policy component has no TOML form";
 
@@ -45,7 +48,7 @@ pub fn component(part: Part) -> Result<()> {
             bail!("a component is binary and stdout is a terminal; add `> FILE.wasm`")
         }
         Part::Detector => embed::DETECTOR,
-        Part::Command => embed::COMMAND,
+        Part::Command => &decompress_to_vec(PACKED_COMMAND).map_err(anyhow::Error::msg)?,
     };
     print(bytes).map(drop)
 }
