@@ -52,13 +52,25 @@ pub(crate) struct PolicyComponent {
 struct State {
     gate: Gate<Forward<Caller>>,
     limiter: Limiter,
-    wasi: WasiCtx,
+    /// Made at the first call of WASI, since seeding it needs `/dev/random` in a static program.
+    wasi: Option<WasiCtx>,
+    stderr: Tail,
     handles: ResourceTable,
 }
 
 impl WasiView for State {
     fn ctx(&mut self) -> WasiCtxView<'_> {
-        WasiCtxView { ctx: &mut self.wasi, table: &mut self.handles }
+        // A new context has no files, variables, arguments or streams.
+        let ctx = self.wasi.get_or_insert_with(|| {
+            WasiCtx::builder()
+                .stderr(self.stderr.clone())
+                .allow_tcp(false)
+                .allow_udp(false)
+                .allow_ip_name_lookup(false)
+                .max_random_size(limits::TRANSFER_BYTES as u64)
+                .build()
+        });
+        WasiCtxView { ctx, table: &mut self.handles }
     }
 }
 
@@ -125,18 +137,11 @@ impl PolicyComponent {
     }
 
     fn store(&self, gate: Gate<Forward<Caller>>, stderr: Tail) -> wasmtime::Result<Store<State>> {
-        // A new context has no files, variables, arguments or streams.
-        let wasi = WasiCtx::builder()
-            .stderr(stderr)
-            .allow_tcp(false)
-            .allow_udp(false)
-            .allow_ip_name_lookup(false)
-            .max_random_size(limits::TRANSFER_BYTES as u64)
-            .build();
         let mut handles = ResourceTable::new();
         handles.set_max_capacity(limits::WASI_HANDLES);
         let limiter = Limiter::new(limits::POLICY_MEMORY_BYTES);
-        let mut store = Store::new(self.pre.engine(), State { gate, limiter, wasi, handles });
+        let state = State { gate, limiter, wasi: None, stderr, handles };
+        let mut store = Store::new(self.pre.engine(), state);
         store.limiter(|state| &mut state.limiter);
         store.set_fuel(limits::POLICY_FUEL)?;
         store.fuel_async_yield_interval(Some(FUEL_SLICE))?;
