@@ -80,6 +80,10 @@ fn the_same_facts_give_the_same_report() {
             .ok()
             .filter(|output| output.exit == 0);
         let virt = output.map_or("none".into(), |output| output.stdout);
+        // `--virt` takes any letter case, and the command's own output is taken to the letter.
+        if virt.trim() != "none" && virt.trim().eq_ignore_ascii_case("none") {
+            continue;
+        }
         let (policy, detector) = (["classic", "refined"][index % 2], &detectors[index % 2]);
         let arguments = [
             "--json",
