@@ -279,12 +279,18 @@ def test_browser_that_was_uninstalled():
     see(desk("probe")).expect("browser!=yes login=device-code opener=none")
 
 
-def test_snap_that_may_not_use_its_opener():
+def in_a_snap():
     m.remove_browser()
-    snap = "SNAP=/snap/tool/1 SNAP_NAME=tool probe"
-    see(desk(snap)).expect("container:snap browser=yes")
+    return see(desk("SNAP=/snap/tool/1 SNAP_NAME=tool probe"))
+
+
+def test_snap_with_only_its_opener():
+    in_a_snap().expect("container:snap browser=yes opener=xdg-open")
+
+
+def test_snap_that_may_not_use_its_opener():
     (m.BIN / "xdg-open").chmod(0o711)
-    see(desk(snap)).expect("container:snap browser=no opener=none")
+    in_a_snap().expect("container:snap browser=no opener=none")
 
 
 def test_browser_with_no_opener():
