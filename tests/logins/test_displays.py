@@ -261,6 +261,11 @@ def test_headless_sway():
     see(sway("probe")).expect(VIRTUAL)
 
 
+def test_a_compositors_own_tools_are_no_viewers():
+    listener = """swaymsg -m -t subscribe '["window"]' >/dev/null &"""
+    see(sway(f"{listener} sleep 1; probe")).expect(VIRTUAL)
+
+
 def test_xwayland_under_headless_sway():
     see(sway("xdpyinfo >/dev/null && exec env -u WAYLAND_DISPLAY probe")).expect(VIRTUAL)
 

@@ -61,8 +61,11 @@ impl Search {
             };
             let own_port = address.x11_number().map(|number| number + 6000);
             let ports = self.ports(&files).into_iter().filter(|it| Some(it.0.into()) != own_port);
-            // A compositor's other sockets are for its bars and tools.
-            let paths = self.paths(&files).filter(|it| own_port.is_some() && !is_display(it.0));
+            // A compositor's other sockets are for its bars and tools. It may hold an X display too.
+            let is_wayland = |name: &str| file_name(name).starts_with("wayland-");
+            let is_compositor = own_port.is_none()
+                || self.paths(&files).any(|it| it.0.name.as_deref().is_some_and(is_wayland));
+            let paths = self.paths(&files).filter(|it| !is_compositor && !is_display(it.0));
             let states = ports.map(|it| it.1).chain(paths.map(|it| it.1));
             shares.extend(states.map(|is_watched| share(is_watched, "own", server)));
         }
