@@ -81,7 +81,7 @@ impl Address {
     pub(super) fn is_open(&self) -> Option<bool> {
         match self {
             Self::Loopback(number) => {
-                u16::try_from(number.saturating_add(6000)).map_or(Some(false), tcp::listens_on)
+                u16::try_from(x11_port(*number)).map_or(Some(false), tcp::listens_on)
             }
             Self::X11(_) => match is_bound(&self.socket()?) {
                 // X also listens under an abstract name, which a private /tmp does not hide.
@@ -104,6 +104,11 @@ impl Address {
             Self::Elsewhere => None,
         }
     }
+}
+
+/// The TCP port of an X display. A number that is too large gives one that no socket has.
+pub(super) fn x11_port(number: u32) -> u32 {
+    number.saturating_add(6000)
 }
 
 /// Whether a socket is bound to a path, in any network namespace. The kernel finds a stream

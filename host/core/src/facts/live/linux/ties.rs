@@ -4,12 +4,10 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use super::descriptors::Descriptors;
+use super::display::x11_port;
 use super::procfs::Process;
 use super::unix_sockets::{End, UnixSockets};
 use super::{environment, tcp, walk};
-
-/// That of X's display 0.
-const X11_PORT: u16 = 6000;
 
 /// The kernel's tables of sockets, each opened when it is first wanted.
 #[derive(Default)]
@@ -41,7 +39,7 @@ impl Sockets {
         let is_display = |name: &str| {
             let named = || compositor.get_or_init(|| process.environment().get("WAYLAND_DISPLAY"));
             name.contains("/.X11-unix/X")
-                || file_name(name).starts_with("wayland-")
+                || is_wayland_socket(name)
                 || named().as_deref().map(file_name) == Some(file_name(name))
         };
         self.unix(files).any(|end| {
@@ -54,10 +52,11 @@ impl Sockets {
     pub(super) fn has_forwarded_window(&self, process: &Process, files: &Descriptors) -> bool {
         let port = || {
             let display = process.environment().get("DISPLAY")?;
-            X11_PORT.checked_add(display.rsplit_once(':')?.1.split('.').next()?.parse().ok()?)
+            display.rsplit_once(':')?.1.split('.').next()?.parse().ok().map(x11_port)
         };
         let held = self.tcp_of(files);
-        !held.is_empty() && port().is_some_and(|port| held.iter().any(|it| it.far.1 == port))
+        !held.is_empty()
+            && port().is_some_and(|port| held.iter().any(|it| u32::from(it.far.1) == port))
     }
 
     /// The TCP connections that it has accepted.
@@ -78,6 +77,11 @@ impl Sockets {
 
 pub(super) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+/// By the name that compositors give theirs unless they are told another.
+pub(super) fn is_wayland_socket(path: &str) -> bool {
+    file_name(path).starts_with("wayland-")
 }
 
 /// `process.ties`. docs/facts.md has the format.

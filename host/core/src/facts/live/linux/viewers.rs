@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::descriptors::Descriptors;
-use super::display::{Address, WAYLAND, X11};
+use super::display::{Address, WAYLAND, X11, x11_port};
 use super::procfs::Process;
-use super::ties::{Sockets, file_name};
+use super::ties::{Sockets, file_name, is_wayland_socket};
 use super::unix_sockets::{End, UnixSockets};
 use super::walk::Step;
 use super::{Variables, environment, lineage, server};
@@ -59,12 +59,11 @@ impl Search {
                 shares.insert(format!("unknown own ({})", server.name));
                 continue;
             };
-            let own_port = address.x11_number().map(|number| number + 6000);
+            let own_port = address.x11_number().map(x11_port);
             let ports = self.ports(&files).into_iter().filter(|it| Some(it.0.into()) != own_port);
             // A compositor's other sockets are for its bars and tools. It may hold an X display too.
-            let is_wayland = |name: &str| file_name(name).starts_with("wayland-");
             let is_compositor = own_port.is_none()
-                || self.paths(&files).any(|it| it.0.name.as_deref().is_some_and(is_wayland));
+                || self.paths(&files).any(|it| it.0.name.as_deref().is_some_and(is_wayland_socket));
             let paths = self.paths(&files).filter(|it| !is_compositor && !is_display(it.0));
             let states = ports.map(|it| it.1).chain(paths.map(|it| it.1));
             shares.extend(states.map(|is_watched| share(is_watched, "own", server)));
