@@ -1,5 +1,7 @@
 //! What the tests share.
 
+pub mod wat_policy;
+
 use std::cell::RefCell;
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -5,15 +5,22 @@ use std::fs;
 
 use hostkind::{Case, Detector, Failure, Grant, Output, Probes, Snapshot, WarningKind, embed};
 
+use crate::support::wat_policy::probing;
 use crate::support::*;
-use crate::wat_policy::probing;
 
 #[rustfmt::skip]
-#[path = "fixtures/released/0.1.0/api.rs"]
+#[path = "../fixtures/released/0.1.0/api.rs"]
 mod api;
 
 fn read(name: &str) -> String {
     fs::read_to_string(released(name)).unwrap()
+}
+
+/// The text of a file in each release that stored one of this name.
+fn in_every_release(name: &str) -> Vec<String> {
+    let releases = fs::read_dir(repository("tests/fixtures/released")).unwrap();
+    let files = releases.map(|release| release.unwrap().path().join(name));
+    files.filter_map(|file| fs::read_to_string(file).ok()).collect()
 }
 
 #[test]
@@ -28,6 +35,7 @@ fn saved_captures_pass_with_no_warning() {
         ("classic", "classic.jsonl"),
         ("refined", "refined.jsonl"),
         ("refined", "logins.jsonl"),
+        ("refined", "../0.2.0/logins.jsonl"),
         (&printed, "refined.jsonl"),
         (&office, "office.jsonl"),
     ];
@@ -122,7 +130,7 @@ fn every_released_need_and_pattern_is_still_there() {
 #[test]
 fn every_released_tag_is_still_known() {
     let today: BTreeSet<_> = hostkind::known_tags().map(|tag| tag.name).collect();
-    let then = read("tags.txt");
+    let then = in_every_release("tags.txt").concat();
     assert_eq!(then.lines().find(|tag| !today.contains(*tag)), None);
 }
 
@@ -134,7 +142,9 @@ fn the_released_interfaces_are_unchanged_but_for_comments() {
         let bodies = code.split("\ninterface ").skip(1);
         bodies.map(|rest| rest.split("\n}").next().unwrap().to_owned()).collect()
     };
-    let (then, today) = (interfaces(&read("hostkind.wit")), interfaces(embed::WIT));
-    assert_eq!(then.len(), 3);
+    let then: Vec<_> =
+        in_every_release("hostkind.wit").iter().flat_map(|wit| interfaces(wit)).collect();
+    let today = interfaces(embed::WIT);
+    assert_eq!(then.len(), 3 + 5);
     assert_eq!(then.iter().find(|interface| !today.contains(interface)), None);
 }

@@ -2,8 +2,8 @@
 
 use hostkind::{Detector, Error, Grant, Limit, Loader, Policy, Snapshot, Verdict, limits};
 
+use crate::support::wat_policy::{Wat, with_body};
 use crate::support::*;
-use crate::wat_policy::{Wat, with_body};
 
 /// A sound policy that also has `items`, in a component of their own.
 fn policy(items: &str) -> Vec<u8> {

@@ -10,8 +10,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use hostkind::{Detector, Event, Grant, Loader, Snapshot, limits};
 
+use crate::support::wat_policy::probing;
 use crate::support::*;
-use crate::wat_policy::probing;
 
 /// What loading did, as letters: `c` for compiling and `n` for not cached. The policy must work.
 fn load(cache: &str, variable: &str) -> String {

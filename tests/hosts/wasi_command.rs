@@ -216,7 +216,7 @@ fn a_toml_policy_reads_the_preopened_folders() {
     root.write("etc/office-role", "\u{feff}builder\r\n");
     let toml = one_signal(r#"any = [{ file = "/etc/office-role", has_line = "builder" }]"#);
     root.write("work/p.toml", toml);
-    root.write("work/p.wasm", crate::wat_policy::with_body(""));
+    root.write("work/p.wasm", crate::support::wat_policy::with_body(""));
     let runtime = ["--env=PWD=/work", &format!("--dir={}::/", root.path(""))];
     for path in ["/work/p.toml", "p.toml"] {
         assert_eq!(wasmtime(&runtime, &["--policy", path]).ok(), "server\n");

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::costly_components::{functions_of_many_locals, nested_types};
+use super::costly::{functions_of_many_locals, nested_types};
+use crate::support::wat_policy::with_body;
 use crate::support::*;
-use crate::wat_policy::with_body;
 
 /// Runs a policy in a folder that must stay as it was. `launch` ends in a way to start a program.
 fn launched(launch: &str, wasm: &[u8]) -> Ran {

@@ -3,8 +3,8 @@
 use hostkind::{Ability, Detector, Failure, Grant, Login, Probes, Snapshot, Truth, Verdict};
 use serde_json::json;
 
+use crate::support::wat_policy::{probing, with_body};
 use crate::support::*;
-use crate::wat_policy::{probing, with_body};
 
 const CI: &str = r#"{"env":{"GITLAB_CI":"true"}}"#;
 

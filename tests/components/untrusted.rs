@@ -3,8 +3,8 @@
 use hostkind::{Detector, Error, Grant, Limit, Policy, Report, Snapshot, Verdict, limits};
 use serde_json::{Value, json};
 
+use crate::support::wat_policy::{Wat, probing, with_body};
 use crate::support::*;
-use crate::wat_policy::{Wat, probing, with_body};
 
 const MACHINE: &str = r#"{"env": {"GITHUB_TOKEN": "hunter2", "SSH_CLIENT": "192.0.2.1 1 22"},
     "files": {"/home/a/.ssh/id": "hunter2", "/proc/1/environ": "KEY=hunter2\u0000container=lxc\u0000"},

@@ -19,7 +19,7 @@ pub struct Wat<'a> {
 impl Wat<'_> {
     pub fn build(&self) -> Vec<u8> {
         let text: String = self.text.bytes().map(|byte| format!("\\{byte:02x}")).collect();
-        let wat = include_str!("fixtures/policy.wat")
+        let wat = include_str!("../fixtures/policy.wat")
             .replace("(;text;)", &format!("\"{text}\""))
             .replace("(;body;)", &self.body.replace("$length", &self.text.len().to_string()))
             .replace("(;module;)", self.module)

@@ -120,7 +120,7 @@ fn every_way_to_an_answer_has_a_case_that_expects_it() {
         );
     }
     assert!(reasons.len() > 70);
-    // A snapshot cannot hide its variables, so tests/answers.rs has that one.
+    // A snapshot cannot hide its variables, so login.rs has that one.
     reasons.retain(|it| !given.contains(it) && it != "the variables are hidden");
     assert_eq!(reasons, [""; 0]);
 }

@@ -1,0 +1,8 @@
+//! Policies in TOML.
+
+mod extended;
+mod large;
+mod likely_mistakes;
+mod loading;
+mod patterns;
+mod properties;
