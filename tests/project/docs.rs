@@ -1,41 +1,8 @@
 //! The docs say what the program does.
 
-use std::{env, fs};
+use std::fs;
 
 use crate::support::*;
-
-const TAG_LIST: &str =
-    "<!-- Everything below is generated. To renew it: HOSTKIND_WRITE_DOCS=1 cargo test docs -->\n";
-
-fn tag_tables() -> String {
-    let tags: Vec<_> = hostkind::known_tags().collect();
-    let category = |tag: &hostkind::Tag| tag.name.split(':').next().unwrap().to_owned();
-    let mut text = String::new();
-    for group in tags.chunk_by(|a, b| category(a) == category(b)) {
-        text +=
-            &format!("\n### {}\n\n| tag | what gives it away |\n|---|---|\n", category(&group[0]));
-        for tag in group {
-            let rule = tag.evidence.replace('"', "`").replace("``", "empty");
-            text += &format!("| `{}` | {} |\n", tag.name, rule.replace("; or ", "<br>or "));
-        }
-    }
-    text
-}
-
-#[test]
-fn the_list_of_tags_is_that_of_the_tables() {
-    let path = repository("docs/tags.md");
-    let page = fs::read_to_string(&path).unwrap();
-    let (introduction, list) = page.split_once(TAG_LIST).unwrap();
-    if env::var_os("HOSTKIND_WRITE_DOCS").is_some() {
-        fs::write(path, [introduction, TAG_LIST, &tag_tables()].concat()).unwrap();
-    } else {
-        assert!(
-            list == tag_tables(),
-            "docs/tags.md is out of date; run: HOSTKIND_WRITE_DOCS=1 cargo test docs"
-        );
-    }
-}
 
 /// A line `...` stands for any lines, and columns may have any width.
 #[cfg(unix)]

@@ -4,23 +4,17 @@ use std::cell::RefCell;
 
 use hostkind_core::access::{Gate, Reply};
 use hostkind_core::base::Error;
-use hostkind_core::facts::{self, Probes};
+use hostkind_core::facts::{Failure, Output, Probes};
 use hostkind_core::formats::{self, Finding, policy as toml};
-use hostkind_guest::facts::Failure;
 use hostkind_guest::policy::{Condition, Policy, Signal, Verdict};
 use hostkind_guest::{answers, rule};
 
 /// The guest's probes, behind the same gate as in the program.
 pub struct Gated<'a>(pub RefCell<Gate<&'a dyn Probes>>);
 
+/// The detector's gate has no limits to pass.
 fn lower<T>(reply: Reply<T>) -> Result<T, Failure> {
-    reply.map_err(|_| Failure::Failed)?.map_err(|failure| match failure {
-        facts::Failure::Absent => Failure::Absent,
-        facts::Failure::Refused => Failure::Refused,
-        facts::Failure::TimedOut => Failure::TimedOut,
-        facts::Failure::Unavailable => Failure::Unavailable,
-        _ => Failure::Failed,
-    })
+    reply.unwrap_or(Err(Failure::Failed))
 }
 
 impl hostkind_guest::facts::Probes for Gated<'_> {
@@ -37,8 +31,8 @@ impl hostkind_guest::facts::Probes for Gated<'_> {
         lower(self.0.borrow_mut().read(path))
     }
 
-    fn run(&self, words: &[&str]) -> Result<(i32, String), Failure> {
-        lower(self.0.borrow_mut().run(&owned(words))).map(|output| (output.exit, output.stdout))
+    fn run(&self, words: &[&str]) -> Result<Output, Failure> {
+        lower(self.0.borrow_mut().run(&owned(words)))
     }
 
     fn system(&self, name: &str) -> Result<String, Failure> {
@@ -105,5 +99,5 @@ pub fn tags(tags: Vec<rule::Tag>) -> Vec<formats::Tag> {
 }
 
 pub fn finding(answer: answers::Ruling) -> Result<Finding, Error> {
-    Ok(Finding::new(answer.question.parse()?, answer.value.name().parse()?, answer.evidence))
+    Ok(Finding::new(answer.question.parse()?, answer.value.word().parse()?, answer.evidence.into()))
 }

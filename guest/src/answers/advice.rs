@@ -1,51 +1,52 @@
-//! What to do about the answers, for people.
+//! What someone whose sign-in hangs can do about it.
+
+use hostkind_model::values::Truth;
 
 use super::{Corrections, Topic, all};
-use crate::policy::Verdict;
-use crate::rule::Machine;
-use crate::rule::Rule::*;
-use crate::situation::{Situation, Truth};
-use crate::vendors::terms::*;
+use crate::facts::Os;
+use crate::situation::{Situation, browser};
 
-signs! {
-    OVER_SSH = Tagged(&["remote:ssh"]);
-    IN_A_CONTAINER = All(&[PLAIN_CONTAINER, Not(&Tagged(&["remote", "cloud"]))]);
-    IN_A_DATA_CENTRE = Tagged(&["cloud", "ci", "container:kubernetes"]);
-}
+const USE_A_TOKEN: &str =
+    "Give the tool a token in a variable or a file, if it takes one. Its documentation says how.";
+const USE_A_DEVICE_CODE: &str = "Ask the tool for a device code, which you enter in a browser on \
+    any device. Look for an option such as --device-code or --no-browser.";
+const DROP_SUDO: &str = "Sign in as yourself, without sudo or runas.";
+const PASTE: &str = "If the tool can only sign in through a browser, run it with \
+    BROWSER=hostkind. You then paste the address where your browser ends up, and the tool finishes.";
+const FORWARD_THE_PORT: &str = "If the tool waits on a port of localhost, forward that port from \
+    your own computer: ssh -L PORT:localhost:PORT HOST";
+const SHARE_THE_NETWORK: &str = "If the tool waits on a port of localhost, start the container on \
+    the host's network, as --network host does.";
+const SIGN_IN_AS_USUAL: &str = "Sign in as usual.";
+const USE_HOSTKINDS_OPENER: &str =
+    "If the tool opens no page, run it with BROWSER=hostkind, which finds the way to your browser.";
 
-/// Sentences, the way to sign in first. They follow from the answers as corrected.
-pub fn advice(machine: &Machine, corrections: &Corrections) -> Vec<&'static str> {
-    let (answers, login) = all(machine, corrections);
+/// Sentences, the likeliest remedy first. They follow from the answers as corrected.
+pub fn advice(situation: &Situation, corrections: &Corrections) -> Vec<&'static str> {
+    let (answers, login) = all(situation, corrections);
+    match login {
+        "none" => return vec![USE_A_TOKEN],
+        "browser" => return vec![SIGN_IN_AS_USUAL, USE_HOSTKINDS_OPENER],
+        _ => {}
+    }
     let can = |topic: Topic| answers[topic as usize].value == Truth::Yes;
-    let is_far =
-        corrections.forced.map_or(IN_A_DATA_CENTRE.holds(machine), |it| it == Verdict::Server);
-    let proxy = is_far.then_some("Some sites block data-centre addresses, so offer a proxy.");
-    let way = match login {
-        "none" => {
-            let way = "Ask nothing: take a token from a variable or a file, or fail and say so.";
-            return [way].into_iter().chain(proxy).collect();
-        }
-        "browser" => "To sign in, open a browser and take its callback on localhost.",
-        _ if can(Topic::Browser) => "To sign in, show a device code and open its page.",
-        _ => "To sign in, show a device code with its URL.",
-    };
-    let has_cookies = can(Topic::Browser) && Situation::new(machine).editor().is_none();
-    let over_ssh = OVER_SSH.holds(machine);
-    #[rustfmt::skip]
-    let further = [
-        (!can(Topic::Prompt), "Do not wait for typed input: take choices from flags or variables."),
-        (!can(Topic::Window), "Open no window of your own."),
-        (has_cookies, "The user's browser is on this computer, and so are its cookies."),
-        (!has_cookies && can(Topic::Prompt),
-            "No browser cookies are at hand, so ask for credentials to be pasted."),
-        (!has_cookies && !can(Topic::Prompt),
-            "No browser cookies are at hand, so take credentials from a variable or a file."),
-        (!can(Topic::Callback) && over_ssh,
-            "To make a callback work, log in with `ssh -L PORT:localhost:PORT HOST`."),
-        (!can(Topic::Callback) && IN_A_CONTAINER.holds(machine),
-            "To make a callback work, share the host's network, as `--network host` does."),
-        (!can(Topic::Window) && over_ssh, "To see windows, log in with `ssh -X HOST`."),
-    ];
-    let further = further.into_iter().filter_map(|(applies, sentence)| applies.then_some(sentence));
-    [way].into_iter().chain(further).chain(proxy).collect()
+    let machine = situation.machine();
+    let mut advice = Vec::new();
+    if can(Topic::Callback) && browser::runs_as_another_user(machine) {
+        advice.push(DROP_SUDO);
+    }
+    advice.push(USE_A_DEVICE_CODE);
+    if can(Topic::Callback) {
+        return advice;
+    }
+    if can(Topic::Prompt) && matches!(machine.facts.os(), Os::Linux | Os::MacOs | Os::Android) {
+        advice.push(PASTE);
+    } else if machine.is("remote:ssh") {
+        advice.push(FORWARD_THE_PORT);
+    } else if machine.is_plain_container()
+        && !machine.is_any(&["remote", "cloud", "container:kubernetes"])
+    {
+        advice.push(SHARE_THE_NETWORK);
+    }
+    advice
 }

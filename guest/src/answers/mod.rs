@@ -5,14 +5,13 @@ mod advice;
 mod opener;
 mod table;
 
-pub use advice::{SIGNS, advice};
+pub use advice::advice;
+use hostkind_model::values::Truth::{self, No, Yes};
 pub use opener::{Opener, opener};
 pub use table::Topic;
 
 use crate::policy::Verdict;
-use crate::rule::Machine;
-use crate::situation::Truth::{No, Yes};
-use crate::situation::{Known, Situation, Truth};
+use crate::situation::{Known, Situation};
 
 /// See `corrections` in the WIT.
 #[derive(Default)]
@@ -25,7 +24,7 @@ pub struct Corrections {
 pub struct Ruling {
     pub question: &'static str,
     pub value: Truth,
-    pub evidence: String,
+    pub evidence: &'static str,
 }
 
 impl Topic {
@@ -38,18 +37,14 @@ impl Topic {
     ];
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|it| it.1 == name).map(|it| it.0)
+        Self::ALL.into_iter().find(|&(_, known)| known == name).map(|(topic, _)| topic)
     }
 
     fn name(self) -> &'static str {
         Self::ALL[self as usize].1
     }
 
-    pub fn answer(self, machine: &Machine, corrections: &Corrections) -> Ruling {
-        self.rule(&Situation::new(machine), corrections)
-    }
-
-    fn rule(self, situation: &Situation, corrections: &Corrections) -> Ruling {
+    pub fn answer(self, situation: &Situation, corrections: &Corrections) -> Ruling {
         let Known { value, why } = corrections.of(self).unwrap_or_else(|| self.read(situation));
         Ruling { question: self.name(), value, evidence: why }
     }
@@ -58,30 +53,33 @@ impl Topic {
 impl Corrections {
     fn of(&self, topic: Topic) -> Option<Known<Truth>> {
         let follows_verdict = !matches!(topic, Topic::Prompt | Topic::Attended);
-        let assumed = self.assumed.iter().rfind(|it| it.0 == topic.name());
+        let assumed = self.assumed.iter().rfind(|(question, _)| question == topic.name());
         Some(match (assumed, self.forced.filter(|_| follows_verdict)) {
             (Some((_, holds)), _) => {
-                Known::new(if *holds { Yes } else { No }, "assumed, at the user's word")
+                Known::new(if *holds { Yes } else { No }, "you told hostkind to assume this")
             }
-            (None, Some(Verdict::Local)) => Known::new(Yes, "the verdict was set to local"),
-            (None, Some(Verdict::Server)) => Known::new(No, "the verdict was set to server"),
+            (None, Some(Verdict::Local)) => {
+                Known::new(Yes, "you told hostkind that this is a local computer")
+            }
+            (None, Some(Verdict::Server)) => {
+                Known::new(No, "you told hostkind that this is a server")
+            }
             (None, None) => return None,
         })
     }
 }
 
 /// Every answer, and the login.
-pub fn all(machine: &Machine, corrections: &Corrections) -> (Vec<Ruling>, &'static str) {
-    let situation = Situation::new(machine);
-    let answers: Vec<_> = Topic::ALL.iter().map(|it| it.0.rule(&situation, corrections)).collect();
+pub fn all(situation: &Situation, corrections: &Corrections) -> (Vec<Ruling>, &'static str) {
+    let answers: Vec<_> =
+        Topic::ALL.iter().map(|(topic, _)| topic.answer(situation, corrections)).collect();
     let login = login_from(|topic| answers[topic as usize].value);
     (answers, login)
 }
 
 /// The login alone, from as few answers as it takes.
-pub fn login(machine: &Machine, corrections: &Corrections) -> &'static str {
-    let situation = Situation::new(machine);
-    login_from(|topic| topic.rule(&situation, corrections).value)
+pub fn login(situation: &Situation, corrections: &Corrections) -> &'static str {
+    login_from(|topic| topic.answer(situation, corrections).value)
 }
 
 fn login_from(answer: impl Fn(Topic) -> Truth) -> &'static str {

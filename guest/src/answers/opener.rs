@@ -1,8 +1,11 @@
 //! In which way, and on whose screen, a page is to be opened.
 
+use hostkind_model::values::Truth;
+
 use super::{Corrections, Topic};
-use crate::rule::{Machine, Origin};
-use crate::situation::{AVOID, Situation, Truth};
+use crate::facts::Origin;
+use crate::names::browsers::AVOIDED;
+use crate::situation::{Situation, browser};
 
 /// See `opener` in the WIT's `guidance`.
 pub struct Opener {
@@ -12,34 +15,29 @@ pub struct Opener {
 }
 
 /// The error says why a page would not reach the user. No correction opens one across users.
-pub fn opener(machine: &Machine, corrections: &Corrections) -> Result<Opener, String> {
-    let situation = Situation::new(machine);
-    let browser = Topic::Browser.rule(&situation, corrections);
-    if browser.value != Truth::Yes {
-        return Err(browser.evidence);
+pub fn opener(situation: &Situation, corrections: &Corrections) -> Result<Opener, &'static str> {
+    let answer = Topic::Browser.answer(situation, corrections);
+    if answer.value != Truth::Yes {
+        return Err(answer.evidence);
     }
-    if let Some(clues) = situation.other_user() {
-        return Err(["this process runs as another user: ", &clues].concat());
+    let machine = situation.machine();
+    if browser::runs_as_another_user(machine) {
+        return Err(browser::ANOTHER_USER);
     }
-    let avoid = AVOID.concat();
+    let avoid = AVOIDED.iter().flat_map(|programs| programs.names).copied().collect();
     if let Some(editor) = situation.editor() {
-        return Ok(Opener {
-            ways: vec!["editor"],
-            variables: editor.value.variables.into(),
-            avoid,
-        });
+        return Ok(Opener { ways: vec!["editor"], variables: editor.variables.into(), avoid });
     }
-    let (shows, is_tagged) = (situation.shows(), |tag| machine.tag(tag).is_some());
     let ways = [
-        ("browser-variable", shows.has_variable()),
-        ("windows", shows.has_windows()),
+        ("browser-variable", browser::is_chosen_by_variable(machine)),
+        ("windows", browser::can_start_windows_programs(machine)),
         // https://github.com/termux/termux-tools/blob/f52c0b1/scripts/termux-open-url.in
-        ("termux", is_tagged("session:android")),
-        ("orbstack", is_tagged("container:orbstack")),
+        ("termux", machine.is("session:android")),
+        ("orbstack", machine.is("container:orbstack")),
         ("system", true),
-        // On the user's word, an opener is tried though no browser is in sight.
-        ("portal", shows.has_portal() || corrections.of(Topic::Browser).is_some()),
+        // On the user's word, an opener is tried though no browser was found.
+        ("portal", browser::has_portal(machine) || corrections.of(Topic::Browser).is_some()),
     ];
     let ways = ways.into_iter().filter_map(|(way, fits)| fits.then_some(way)).collect();
-    Ok(Opener { ways, variables: situation.user().value.screen.clone(), avoid })
+    Ok(Opener { ways, variables: situation.user().screen.clone(), avoid })
 }

@@ -1,28 +1,29 @@
 //! Each answer, as it is read from the situation.
 
-use crate::situation::Truth::{self, No, Unknown, Yes};
-use crate::situation::{Known, Screen, Situation, Where, Who};
+use hostkind_model::values::Truth::{self, No, Unknown, Yes};
 
-/// What each kind of follower leaves possible.
+use crate::situation::{Known, Screen, Situation, Where, Who, browser};
+
+/// The best that each answer can be, by who follows the run.
 #[rustfmt::skip]
 fn by_follower(who: Who) -> [Truth; 5] {
     match who {
-        //                browser  callback window   prompt   attended
-        Who::Person   => [Yes,     Yes,     Yes,     Yes,     Yes],
-        Who::Agent    => [Yes,     Yes,     Yes,     No,      Yes],
-        Who::Unknown  => [Yes,     Yes,     Yes,     Yes,     Unknown],
-        Who::Visitor  => [Unknown, Unknown, Unknown, Unknown, Unknown],
-        Who::Detached => [No,      Unknown, Unknown, Unknown, Unknown],
-        Who::Nobody   => [No,      No,      No,      No,      No],
+        //                    browser  callback window   prompt   attended
+        Who::Person       => [Yes,     Yes,     Yes,     Yes,     Yes],
+        Who::Agent        => [Yes,     Yes,     Yes,     No,      Yes],
+        Who::Unknown      => [Yes,     Yes,     Yes,     Yes,     Unknown],
+        Who::PossibleUser => [Unknown, Unknown, Unknown, Unknown, Unknown],
+        Who::Detached     => [No,      Unknown, Unknown, Unknown, Unknown],
+        Who::Nobody       => [No,      No,      No,      No,      No],
     }
 }
 
-/// What each place of the user leaves possible on this machine.
+/// The best that each answer can be, by where the user is.
 #[rustfmt::skip]
 fn by_place(place: Where) -> [Truth; 3] {
     match place {
         //                       browser  callback window
-        Where::Desk          => [Yes,     Yes,     Yes],
+        Where::Desktop       => [Yes,     Yes,     Yes],
         Where::Beside        => [Yes,     Yes,     Yes],
         Where::RemoteDesktop => [Yes,     Yes,     Yes],
         Where::Unknown       => [Unknown, Unknown, Unknown],
@@ -44,49 +45,61 @@ pub enum Topic {
 
 impl Topic {
     /// The weakest of all that the question needs.
-    pub(super) fn read(self, it: &Situation) -> Known<Truth> {
-        let follower = it.who().gives(by_follower(it.who().value)[self as usize]);
-        let place = || it.user().gives(by_place(it.user().value.place)[self as usize]);
+    pub(super) fn read(self, situation: &Situation) -> Known<Truth> {
+        let who = situation.who();
+        let limit = who.gives(by_follower(who.value)[self as usize]);
         let rest = || match self {
-            Self::Browser => match it.veto() {
-                Some(veto) => veto.and(|| browser(it, place)),
-                None => browser(it, place),
-            },
-            Self::Callback => callback(it, place),
-            Self::Window => window(it, place),
-            _ => it.keys(),
+            Self::Browser => browser(situation),
+            Self::Callback => callback(situation),
+            Self::Window => window(situation),
+            Self::Prompt => situation.keyboard(),
+            Self::Attended => limit,
         };
-        match (self, follower.value) {
-            (Self::Attended, _) | (_, No) => follower,
-            // Who follows the run is no reason for a yes.
-            (_, Yes) => rest(),
-            (_, Unknown) => follower.and(rest),
+        // Who follows the run is no reason for a yes.
+        if limit.value == Yes { rest() } else { limit.and(rest) }
+    }
+
+    /// What the user's place leaves possible.
+    fn at_place(self, situation: &Situation) -> Known<Truth> {
+        let place = situation.user().place;
+        place.gives(by_place(place.value)[self as usize])
+    }
+}
+
+fn browser(situation: &Situation) -> Known<Truth> {
+    let machine = situation.machine();
+    let reaches_the_user = || {
+        if let Some(editor) = situation.editor() {
+            return editor.opens_pages;
         }
-    }
-}
-
-fn browser(it: &Situation, place: impl Fn() -> Known<Truth>) -> Known<Truth> {
-    match (it.editor(), it.user().value.place) {
-        (Some(editor), _) => editor.gives(editor.value.opens_pages),
-        (None, Where::Desk | Where::RemoteDesktop) => place().and(|| it.shows().on_this_screen()),
-        (None, Where::Beside) => place().and(|| it.shows().beside()),
-        (None, Where::Away) => it.shows().forwarder().unwrap_or_else(place),
-        (None, _) => place(),
-    }
-}
-
-fn callback(it: &Situation, place: impl Fn() -> Known<Truth>) -> Known<Truth> {
-    let way = it.editor().map_or_else(place, |editor| editor.gives(editor.value.forwards_ports));
-    match way.and(|| it.network()) {
-        sure if sure.value == Yes && by_follower(it.who().value)[1] == Yes => {
-            sure.and(|| it.may_listen())
+        let place = Topic::Browser.at_place(situation);
+        match situation.user().place.value {
+            Where::Desktop | Where::RemoteDesktop => place.and(|| browser::on_this_screen(machine)),
+            Where::Beside => place.and(|| situation.browser_beside()),
+            Where::Away => browser::forwarder(machine).unwrap_or(place),
+            Where::Hosted | Where::NoScreen | Where::Unknown => place,
         }
-        other => other,
+    };
+    match browser::obstacle(machine) {
+        Some(obstacle) => obstacle.and(reaches_the_user),
+        None => reaches_the_user(),
     }
 }
 
-fn window(it: &Situation, place: impl Fn() -> Known<Truth>) -> Known<Truth> {
-    let screen = it.screen();
+fn callback(situation: &Situation) -> Known<Truth> {
+    let reaches_this_machine = match situation.editor() {
+        Some(editor) => editor.forwards_ports,
+        None => Topic::Callback.at_place(situation),
+    };
+    let arrives = reaches_this_machine.and(|| situation.shares_localhost());
+    // Finding out opens a port, so it is asked only where it could change a yes.
+    let limit = by_follower(situation.who().value)[Topic::Callback as usize];
+    if arrives.value.min(limit) == Yes { arrives.and(|| situation.may_listen()) } else { arrives }
+}
+
+fn window(situation: &Situation) -> Known<Truth> {
+    let screen = situation.screen();
+    let place = || Topic::Window.at_place(situation);
     match screen.value {
         Screen::Forwarded(reaches) => screen.gives(reaches),
         Screen::Local(Yes) => place(),

@@ -1,11 +1,13 @@
 //! Between the WIT's types and the guest's own.
 
+use hostkind_model::values::Truth;
+use hostkind_model::{Extent, Failure};
+
 use crate::answers::{Corrections, Opener, Ruling};
-use crate::facts::Failure;
-use crate::needs::{Extent, Need};
+use crate::facts::Origin;
+use crate::needs::Need;
 use crate::policy::{self, Condition, Operator, Policy, Scored, Signal, Verdict};
-use crate::rule::{Origin, Tag};
-use crate::situation::Truth;
+use crate::rule::Tag;
 
 use super::{guidance, probes, sign_in, wit};
 
@@ -111,7 +113,7 @@ impl From<Need> for wit::Need {
             Extent::Mask => wit::Extent::Mask(need.patterns),
             Extent::Lines => wit::Extent::Lines(need.patterns),
         };
-        Self { subject: need.subject.into(), name: need.name, extent }
+        Self { subject: need.subject.name().into(), name: need.name, extent }
     }
 }
 
@@ -143,7 +145,7 @@ impl From<Ruling> for sign_in::Answer {
             Truth::No => sign_in::Truth::No,
             Truth::Unknown => sign_in::Truth::Unknown,
         };
-        Self { question: question.into(), value, evidence }
+        Self { question: question.into(), value, evidence: evidence.into() }
     }
 }
 

@@ -2,11 +2,11 @@
 
 mod convert;
 
-use crate::facts::{Failure, Probes};
-use crate::rule::{Machine, Scope};
-use crate::rulebook::machine;
-use crate::vendors::terms::ATTACHED_CLIENT;
-use crate::{answers, needs, policy, tags};
+use hostkind_model::{Failure, Output};
+
+use crate::facts::Probes;
+use crate::situation::{Situation, known_tags};
+use crate::{answers, needs, policy};
 use exports::hostkind::detect::{answers as sign_in, detection as wit, guidance};
 use hostkind::detect::probes;
 
@@ -22,19 +22,19 @@ export!(Detector);
 
 impl wit::Guest for Detector {
     fn decide(selection: wit::Selection) -> Result<wit::Verdict, String> {
-        Ok(policy::decide(&convert::selected(&selection)?, &machine(&Imports)).into())
+        Ok(policy::decide(&convert::selected(&selection)?, &Situation::new(&Imports)).into())
     }
 
     fn evaluate(selection: wit::Selection) -> Result<wit::Report, String> {
-        report(&selection, &machine(&Imports))
+        report(&selection, &Situation::new(&Imports))
     }
 
     fn tags() -> Vec<wit::Tag> {
-        convert::each(machine(&Imports).tags())
+        convert::each(Situation::new(&Imports).tags())
     }
 
     fn known_tags() -> Vec<wit::Tag> {
-        convert::each(tags::known())
+        convert::each(known_tags())
     }
 
     fn bundled_policy(name: String) -> Option<wit::Policy> {
@@ -42,39 +42,41 @@ impl wit::Guest for Detector {
     }
 
     fn needs() -> Vec<wit::Need> {
-        convert::each(needs::needs())
+        convert::each(needs::all())
     }
 }
 
 impl guidance::Guest for Detector {
     fn ask(question: String, corrections: guidance::Corrections) -> Option<sign_in::Answer> {
         let topic = answers::Topic::named(&question)?;
-        Some(topic.answer(&machine(&Imports), &corrections.into()).into())
+        Some(topic.answer(&Situation::new(&Imports), &corrections.into()).into())
     }
 
     fn login(corrections: guidance::Corrections) -> String {
-        answers::login(&machine(&Imports), &corrections.into()).into()
+        answers::login(&Situation::new(&Imports), &corrections.into()).into()
     }
 
     fn survey(corrections: guidance::Corrections) -> (Vec<wit::Tag>, sign_in::SignIn) {
-        let machine = machine(&Imports);
-        (convert::each(machine.tags()), all_answers(&machine, corrections))
+        let situation = Situation::new(&Imports);
+        (convert::each(situation.tags()), all_answers(&situation, corrections))
     }
 
     fn evaluate(
         selection: wit::Selection,
         corrections: guidance::Corrections,
     ) -> Result<(wit::Report, sign_in::SignIn), String> {
-        let machine = machine(&Imports);
-        Ok((report(&selection, &machine)?, all_answers(&machine, corrections)))
+        let situation = Situation::new(&Imports);
+        Ok((report(&selection, &situation)?, all_answers(&situation, corrections)))
     }
 
     fn advise(corrections: guidance::Corrections) -> Vec<String> {
-        convert::each(answers::advice(&machine(&Imports), &corrections.into()))
+        convert::each(answers::advice(&Situation::new(&Imports), &corrections.into()))
     }
 
     fn choose_opener(corrections: guidance::Corrections) -> Result<guidance::Opener, String> {
-        answers::opener(&machine(&Imports), &corrections.into()).map(Into::into)
+        answers::opener(&Situation::new(&Imports), &corrections.into())
+            .map(Into::into)
+            .map_err(Into::into)
     }
 }
 
@@ -101,12 +103,12 @@ impl sign_in::Guest for Detector {
     }
 
     fn choose_opener(forced: Option<wit::Verdict>) -> Option<sign_in::Opener> {
-        let machine = machine(&Imports);
+        let situation = Situation::new(&Imports);
         let guidance::Opener { ways, avoid, .. } =
-            answers::opener(&machine, &only(forced).into()).ok()?.into();
+            answers::opener(&situation, &only(forced).into()).ok()?.into();
         Some(sign_in::Opener {
             ways,
-            through_client: machine.holds(&ATTACHED_CLIENT, Scope::Login),
+            through_client: situation.facts.login().has_attached_client(),
             avoid,
         })
     }
@@ -116,9 +118,9 @@ fn only(forced: Option<wit::Verdict>) -> guidance::Corrections {
     guidance::Corrections { forced, assumed: Vec::new() }
 }
 
-fn report(selection: &wit::Selection, machine: &Machine) -> Result<wit::Report, String> {
+fn report(selection: &wit::Selection, situation: &Situation) -> Result<wit::Report, String> {
     let policy = convert::selected(selection)?;
-    let report = policy::evaluate(&policy, machine);
+    let report = policy::evaluate(&policy, situation);
     Ok(wit::Report {
         policy: policy.name.to_owned(),
         verdict: report.verdict.into(),
@@ -129,8 +131,8 @@ fn report(selection: &wit::Selection, machine: &Machine) -> Result<wit::Report, 
     })
 }
 
-fn all_answers(machine: &Machine, corrections: guidance::Corrections) -> sign_in::SignIn {
-    let (answers, login) = answers::all(machine, &corrections.into());
+fn all_answers(situation: &Situation, corrections: guidance::Corrections) -> sign_in::SignIn {
+    let (answers, login) = answers::all(situation, &corrections.into());
     sign_in::SignIn { answers: convert::each(answers), login: login.into() }
 }
 
@@ -155,9 +157,9 @@ impl Probes for Imports {
         Ok(probes::read(path)?)
     }
 
-    fn run(&self, words: &[&str]) -> Result<(i32, String), Failure> {
+    fn run(&self, words: &[&str]) -> Result<Output, Failure> {
         let output = probes::run(words)?;
-        Ok((output.exit, output.stdout))
+        Ok(Output::new(output.exit, output.stdout))
     }
 
     fn system(&self, name: &str) -> Result<String, Failure> {

@@ -2,8 +2,8 @@
 
 use super::Subject::{Command, Env, File, Path, Tag};
 use super::{Condition, Operator, Policy, Signal, Subject};
-use crate::vendors::container::ON_A_DESK;
-use crate::vendors::terms::{BESIDE_A_DESKTOP, UNATTENDED_SESSIONS};
+use crate::situation::{BESIDE_A_DESKTOP, UNATTENDED_SESSIONS};
+use crate::vendors::container::SHARING_A_DESKTOP;
 
 pub const BUNDLED: [&str; 2] = ["classic", "refined"];
 
@@ -40,7 +40,7 @@ fn refined() -> Policy<'static> {
         any("remote", 4, tags(&["remote"])),
         any("ci", 4, tags(&["ci"])),
         any("cloud", 4, tags(&["cloud"])),
-        Signal { none: tags(ON_A_DESK), ..any("container", 4, tags(&["container"])) },
+        Signal { none: tags(SHARING_A_DESKTOP), ..any("container", 4, tags(&["container"])) },
         any("service", 4, tags(UNATTENDED_SESSIONS)),
         none("headless", 2, tags(&["display:x11", "display:wayland", "display:native"])),
         any("virtual-display", 2, tags(&["display:virtual"])),

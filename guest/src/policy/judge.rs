@@ -7,27 +7,27 @@ use std::ptr;
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use hostkind_model::{Failure, Output, Subject as Kind};
 
 use super::checks::check_all;
 use super::outcome::Outcome;
 use super::{Condition, Policy, Signal, Subject};
-use crate::facts::{Failure, Kind};
-use crate::rule::Machine;
+use crate::situation::Situation;
 
-pub struct Judge<'a, 'm> {
-    machine: &'m Machine<'m>,
+pub struct Judge<'a, 's, 'p> {
+    situation: &'s Situation<'p>,
     unsettled: HashMap<&'a Subject<'a>, Vec<&'a Condition<'a>>>,
     settled: HashMap<*const Condition<'a>, Outcome<'a>>,
 }
 
-impl<'a, 'm> Judge<'a, 'm> {
-    pub fn new(policy: &'a Policy<'a>, machine: &'m Machine<'m>) -> Self {
+impl<'a, 's, 'p> Judge<'a, 's, 'p> {
+    pub fn new(policy: &'a Policy<'a>, situation: &'s Situation<'p>) -> Self {
         let mut unsettled = HashMap::<_, Vec<_>>::default();
         let conditions = policy.signals.iter().flat_map(Signal::conditions);
         for condition in conditions.filter(|it| !matches!(it.subject, Subject::Tag(_))) {
             unsettled.entry(&condition.subject).or_default().push(condition);
         }
-        Self { machine, unsettled, settled: HashMap::default() }
+        Self { situation, unsettled, settled: HashMap::default() }
     }
 
     /// The condition must be one of the policy's.
@@ -46,16 +46,18 @@ impl<'a, 'm> Judge<'a, 'm> {
     }
 
     fn tag(&self, wanted: &str) -> Outcome<'a> {
-        match self.machine.tag(wanted) {
+        match self.situation.tag(wanted) {
             Some(tag) => Outcome::Tagged(tag.name.clone()),
-            None if self.machine.cannot_tell(wanted) => Outcome::Unknown(Failure::Unavailable),
+            None if self.situation.cannot_determine(wanted) => {
+                Outcome::Unknown(Failure::Unavailable)
+            }
             None => Outcome::Absent,
         }
     }
 
     /// The text to check, or the outcome if there is none.
     fn text(&self, subject: &Subject) -> Result<Rc<String>, Outcome<'a>> {
-        let fact = |kind, name: &str| self.machine.facts.text(kind, name.to_owned().into());
+        let fact = |kind, name: &str| self.situation.facts.text(kind, name.to_owned());
         let not_empty =
             |value: Rc<String>| if value.is_empty() { Err(Failure::Absent) } else { Ok(value) };
         let text = match subject {
@@ -64,9 +66,9 @@ impl<'a, 'm> Judge<'a, 'm> {
             Subject::File(path) => fact(Kind::File, path),
             Subject::Env(name) => fact(Kind::Env, name).and_then(not_empty),
             Subject::System(name) => fact(Kind::System, name).and_then(not_empty),
-            Subject::Command(words) => match self.machine.facts.probes.run(words) {
-                Ok((0, stdout)) => Ok(Rc::new(stdout)),
-                Ok((exit, _)) => return Err(Outcome::Exited(exit)),
+            Subject::Command(words) => match self.situation.facts.probes.run(words) {
+                Ok(Output { exit: 0, stdout, .. }) => Ok(Rc::new(stdout)),
+                Ok(Output { exit, .. }) => return Err(Outcome::Exited(exit)),
                 Err(failure) => Err(failure),
             },
         };

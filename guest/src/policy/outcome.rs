@@ -1,7 +1,8 @@
 //! What a condition found, and that in words.
 
+use hostkind_model::Failure;
+
 use super::{Condition, Operator, Subject};
-use crate::facts::Failure;
 
 /// What a condition found. It holds words of the policy and none of the machine, so evidence
 /// can be posted anywhere.
@@ -32,7 +33,7 @@ impl Outcome<'_> {
         let predicate = match (self, &condition.subject) {
             (Self::Tagged(tag), _) => return tag.clone(),
             (Self::Absent, Subject::Tag(_)) => return ["no ", &name].concat(),
-            (Self::Unknown(_), Subject::Tag(_)) => "cannot be told without the variables",
+            (Self::Unknown(_), Subject::Tag(_)) => "cannot be determined without the variables",
             (Self::Holds(Some((operator, value))), _) => {
                 let verb = match operator {
                     Operator::Matches => " matches \"",

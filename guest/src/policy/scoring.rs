@@ -2,7 +2,8 @@
 
 use super::judge::Judge;
 use super::{Condition, Policy, Signal, Subject};
-use crate::rule::{Machine, Tag};
+use crate::rule::Tag;
+use crate::situation::Situation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -31,18 +32,18 @@ impl Policy<'_> {
 }
 
 /// Evaluates every signal and finds every tag.
-pub fn evaluate<'a>(policy: &'a Policy<'a>, machine: &Machine) -> Report<'a> {
-    let mut judge = Judge::new(policy, machine);
+pub fn evaluate<'a>(policy: &'a Policy<'a>, situation: &Situation) -> Report<'a> {
+    let mut judge = Judge::new(policy, situation);
     let signals: Vec<_> = policy.signals.iter().map(|signal| scored(signal, &mut judge)).collect();
     // Fewer than 2^32 weights of 32 bits fit in memory, so the sum cannot overflow.
     let score =
         signals.iter().filter(|found| found.matched).map(|found| i64::from(found.weight)).sum();
-    Report { verdict: policy.verdict(score), score, signals, tags: machine.tags() }
+    Report { verdict: policy.verdict(score), score, signals, tags: situation.tags() }
 }
 
 /// The verdict of [`evaluate`] from as few probes as it takes, cheap ones first.
-pub fn decide<'a>(policy: &'a Policy<'a>, machine: &Machine) -> Verdict {
-    let mut judge = Judge::new(policy, machine);
+pub fn decide<'a>(policy: &'a Policy<'a>, situation: &Situation) -> Verdict {
+    let mut judge = Judge::new(policy, situation);
     let mut open: Vec<&Signal> =
         policy.signals.iter().filter(|signal| signal.weight != 0).collect();
     let mut lowest: i64 = open.iter().map(|signal| i64::from(signal.weight.min(0))).sum();
@@ -89,7 +90,7 @@ fn required<'a>(signal: &'a Signal<'a>) -> impl Iterator<Item = (&'a Condition<'
 }
 
 /// Whether the signal matches, if the conditions within the budget are enough to tell.
-fn settle<'a>(signal: &'a Signal<'a>, budget: Cost, judge: &mut Judge<'a, '_>) -> Option<bool> {
+fn settle<'a>(signal: &'a Signal<'a>, budget: Cost, judge: &mut Judge<'a, '_, '_>) -> Option<bool> {
     let mut complete = true;
     for (condition, wanted) in required(signal) {
         if cost(condition) > budget {
@@ -117,7 +118,7 @@ fn settle<'a>(signal: &'a Signal<'a>, budget: Cost, judge: &mut Judge<'a, '_>) -
 }
 
 /// Evaluates a signal in the order written. The evidence is what decided it.
-fn scored<'a>(signal: &'a Signal<'a>, judge: &mut Judge<'a, '_>) -> Scored<'a> {
+fn scored<'a>(signal: &'a Signal<'a>, judge: &mut Judge<'a, '_, '_>) -> Scored<'a> {
     let found =
         |matched, evidence| Scored { name: signal.name, weight: signal.weight, matched, evidence };
     let mut reasons = Vec::new();

@@ -7,7 +7,7 @@ use aho_corasick::Anchored;
 use aho_corasick::automaton::Automaton;
 use aho_corasick::nfa::noncontiguous::NFA;
 use foldhash::HashSet;
-use hostkind_pattern as pattern;
+use hostkind_model::pattern;
 
 /// Building an automaton costs more than searching a short text this many times.
 const FEW: usize = 8;
@@ -41,7 +41,7 @@ pub(super) fn occurring<'w>(words: &'w [Cow<str>], text: &str) -> HashSet<&'w st
 pub(super) fn fitting<'p>(patterns: &'p [Cow<str>], text: &str, whole: bool) -> HashSet<&'p str> {
     let mut found = HashSet::default();
     for batch in distinct(patterns).chunks(BATCH_BYTES / CLUE_BYTES) {
-        let (mut all, mut lines) = ([text].into_iter(), pattern::matching_lines("*", text));
+        let (mut all, mut lines) = ([text].into_iter(), pattern::lines(text));
         try_on(batch, if whole { &mut all } else { &mut lines }, &mut found);
     }
     found

@@ -1,149 +1,143 @@
-//! Tries one rule against a machine.
+//! Tries a rule against a machine.
 
 use std::rc::Rc;
 
-use hostkind_pattern as pattern;
+use hostkind_model::{Subject, pattern};
 
-use super::describe::{self, Clue, Holder};
-use super::machine::is_under;
-use super::{FirmwareField, Link, Machine, OFF, Patterns, Rule, Scope, Tag};
-use crate::facts::Kind;
+use super::{FirmwareField, Link, Machine, OFF, Rule, Tag, describe};
+use crate::facts::{Origin, Os, Scope};
+use crate::names::Patterns;
+use crate::names::displays::ServerKind;
 
-pub(super) struct Trial<'m> {
-    machine: &'m Machine<'m>,
-    /// The category that is being decided, and its tags so far.
-    category: &'m str,
-    given: &'m [Tag],
-    clues: Vec<Clue>,
+pub(super) struct Matcher<'m> {
+    pub(super) machine: &'m Machine<'m>,
+    /// Those that earlier rows of the same table gave.
+    pub(super) more_tags: &'m [Tag],
 }
 
-/// The pattern that matched, and whose fact it was. A rule without patterns has an empty one.
-type Match = Option<(&'static str, Holder)>;
+/// What a rule without patterns matches.
+const NO_PATTERN: &str = "";
 
-impl<'m> Trial<'m> {
-    pub(super) fn new(machine: &'m Machine<'m>, category: &'m str, given: &'m [Tag]) -> Self {
-        Self { machine, category, given, clues: Vec::new() }
-    }
-
-    pub(super) fn evidence(mut self, rule: &'static Rule, scope: Scope) -> Option<String> {
-        self.holds(rule, scope).then(|| describe::evidence(&self.clues))
-    }
-
-    pub(super) fn holds(&mut self, rule: &'static Rule, scope: Scope) -> bool {
-        let earlier = self.clues.len();
-        let holds = match *rule {
+impl Matcher<'_> {
+    pub(super) fn holds(&self, rule: &Rule, scope: Scope) -> bool {
+        match *rule {
             Rule::All(rules) => rules.iter().all(|rule| self.holds(rule, scope)),
             Rule::Any(rules) => rules.iter().any(|rule| self.holds(rule, scope)),
             Rule::Not(rule) => !self.holds(rule, scope),
             Rule::In(scope, rule) => self.holds(rule, scope),
             Rule::Named(_, rule) | Rule::Of(_, rule) => self.holds(rule, scope),
-            Rule::Judged(_, judge) => {
-                judge(self.machine).map(|it| self.clues.push(Clue::Said(it))).is_some()
-            }
-            Rule::OfKind(kind) => self.is_shown_by(self.of_kind(kind)),
-            Rule::Tagged(names) => self.is_shown_by(names.iter().find_map(|it| self.tag(it))),
-            _ => {
-                let Some((pattern, holder)) = self.scoped(rule, scope) else { return false };
-                self.clues.push(Clue::Matched(rule, pattern, holder));
-                true
-            }
-        };
-        if !holds {
-            self.clues.truncate(earlier);
+            _ => self.matching_pattern(rule, scope).is_some(),
         }
-        holds
     }
 
-    /// The simple rules that depend on the scope.
-    fn scoped(&self, rule: &'static Rule, scope: Scope) -> Match {
+    /// What makes a rule hold, in words. It quotes the tables, and never the machine.
+    pub(super) fn evidence(&self, rule: &Rule, scope: Scope) -> String {
         match *rule {
-            Rule::Set(name) => self.variable(name, scope, |_| Some("")),
-            Rule::Flag(name) => {
-                self.variable(name, scope, |value| first_match(OFF, value).is_none().then_some(""))
+            Rule::All(rules) => {
+                let parts = rules.iter().map(|rule| self.evidence(rule, scope));
+                parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" and ")
             }
-            Rule::Env(name, patterns) => self.variable(name, scope, |it| first_match(patterns, it)),
-            Rule::Display(name, patterns) => {
-                let own = self.machine.facts.constant(Kind::System, name);
-                let (text, holder, _) =
-                    self.machine.value(name, own.as_ref().ok().map(|it| it.trim()), scope)?;
-                Some((first_match(patterns, text)?, holder))
+            Rule::Any(rules) => {
+                let holding = rules.iter().find(|rule| self.holds(rule, scope));
+                holding.map(|rule| self.evidence(rule, scope)).unwrap_or_default()
+            }
+            Rule::Not(_) => String::new(),
+            Rule::In(scope, rule) => self.evidence(rule, scope),
+            Rule::Named(_, rule) | Rule::Of(_, rule) => self.evidence(rule, scope),
+            _ => {
+                let matched = self.matching_pattern(rule, scope);
+                describe::test_in_words(rule, matched.as_slice()) + self.whose(rule, scope)
+            }
+        }
+    }
+
+    /// Says where a variable or a process was found, if not in this process's own login.
+    fn whose(&self, rule: &Rule, scope: Scope) -> &'static str {
+        let facts = &self.machine.facts;
+        let is_inherited = match *rule {
+            Rule::Set(name) | Rule::Flag(name) | Rule::Env(name, _) => {
+                facts.variable(name, scope).is_some_and(|found| found.origin != Origin::Own)
+            }
+            Rule::Process(_) | Rule::Served(_) => false,
+            _ => return "",
+        };
+        match facts.clients_in(scope) {
+            Some(_) => " for an attached client",
+            None if is_inherited => " in an ancestor",
+            None => "",
+        }
+    }
+
+    /// The pattern by which a rule that has no others inside it holds.
+    fn matching_pattern(&self, rule: &Rule, scope: Scope) -> Option<&'static str> {
+        let facts = &self.machine.facts;
+        let holds = match *rule {
+            Rule::Env(name, patterns) => {
+                return first_match(patterns, facts.variable(name, scope)?.value);
+            }
+            Rule::File(path, patterns) => return first_match(patterns, self.file(path)?.trim()),
+            Rule::Line(path, patterns) => return first_in_lines(patterns, &self.file(path)?),
+            Rule::Firmware(field, patterns) => {
+                return first_match(patterns, self.firmware(field)?.trim());
+            }
+            Rule::Mount(patterns) => {
+                let mut mounts = self.machine.own_mounts().iter();
+                return mounts.find_map(|mount| first_match(patterns, mount));
+            }
+            Rule::Linked(link, patterns) => return self.follow(link, patterns),
+            Rule::System(name, patterns) => {
+                return first_match(patterns, facts.text(Subject::System, name).ok()?.trim());
             }
             Rule::Process(patterns) => {
-                let (lineage, holder) = match self.machine.stand_in(scope) {
-                    Some(clients) => (clients, Holder::Client),
-                    None => (self.machine.ancestors()?, Holder::Ancestor),
-                };
-                Some((lineage.processes.iter().find_map(|it| first_match(patterns, it))?, holder))
+                let mut processes = facts.processes(scope).iter();
+                return processes.find_map(|process| first_match(patterns, &process.name));
             }
-            _ => Some((self.unscoped(rule)?, Holder::This)),
-        }
-    }
-
-    fn unscoped(&self, rule: &'static Rule) -> Option<&'static str> {
-        let machine = self.machine;
-        match *rule {
-            Rule::Hidden(name) => machine.own_variable(name)?.is_err().then_some(""),
-            Rule::Path(path) => machine.facts.constant(Kind::Path, path).ok().map(|_| ""),
-            Rule::File(path, patterns) => first_match(patterns, self.file(path)?.trim()),
-            Rule::Line(path, patterns) => first_in_lines(patterns, &self.file(path)?),
-            Rule::Firmware(field, patterns) => first_match(patterns, self.firmware(field)?.trim()),
-            Rule::Mount(patterns) => {
-                let mounts = machine.own_mounts();
-                patterns.iter().copied().find(|it| mounts.iter().any(|at| pattern::matches(it, at)))
+            Rule::Tagged(names) => {
+                return names.iter().copied().find(|name| self.tags().any(|tag| tag.is(name)));
             }
-            Rule::Linked(link, patterns) => self.follow(link, patterns),
-            Rule::System(name, patterns) => first_match(patterns, self.system(name)?.trim()),
-            Rule::Entry(name, patterns) => first_in_lines(patterns, &self.system(name)?),
-            Rule::AncestorsKnown => machine.ancestors().map(|_| ""),
-            Rule::Multiplexer(states) => first_match(states, machine.attached()?),
-            _ => None,
-        }
-    }
-
-    /// Tests a variable that is not empty. One that is set and empty hides an ancestor's.
-    fn variable(
-        &self,
-        name: &str,
-        scope: Scope,
-        test: impl Fn(&str) -> Option<&'static str>,
-    ) -> Match {
-        let (value, holder, _) = self.machine.set_variable(name, scope)?;
-        Some((test(value)?, holder))
-    }
-
-    fn is_shown_by(&mut self, tag: Option<&Tag>) -> bool {
-        self.clues.extend(tag.map(|tag| Clue::Said(["tagged ", &tag.name].concat())));
-        tag.is_some()
-    }
-
-    fn of_kind(&self, kind: super::Kind) -> Option<&'m Tag> {
-        let tags = if kind.category() == self.category {
-            self.given
-        } else {
-            self.machine.tags_in(kind.category())
+            Rule::Set(name) => facts.variable(name, scope).is_some(),
+            Rule::Flag(name) => !pattern::matches_any(OFF, facts.variable(name, scope)?.value),
+            Rule::Path(path) => facts.text(Subject::Path, path).is_ok(),
+            Rule::Served(kind) => self.is_served_by(kind, scope),
+            Rule::AncestorsKnown => facts.login().is_listed,
+            Rule::AttachedClient => facts.login().has_attached_client(),
+            Rule::AtDesktop(sureness) => self.machine.at_desktop >= sureness,
+            Rule::OfKind(kind) => self.tags().any(|tag| tag.kinds.contains(&kind)),
+            Rule::All(_)
+            | Rule::Any(_)
+            | Rule::Not(_)
+            | Rule::In(..)
+            | Rule::Named(..)
+            | Rule::Of(..) => self.holds(rule, scope),
         };
-        tags.iter().find(|tag| tag.kinds.contains(&kind))
+        holds.then_some(NO_PATTERN)
     }
 
-    fn tag(&self, wanted: &str) -> Option<&'m Tag> {
-        if is_under(wanted, self.category) {
-            self.given.iter().find(|tag| tag.is(wanted))
-        } else {
-            self.machine.tag(wanted)
-        }
+    fn tags(&self) -> impl Iterator<Item = &Tag> {
+        self.machine.tags().iter().chain(self.more_tags)
+    }
+
+    fn is_served_by(&self, kind: ServerKind, scope: Scope) -> bool {
+        let facts = &self.machine.facts;
+        let server = |variable| facts.server(facts.variable(variable, scope)?);
+        ["DISPLAY", "WAYLAND_DISPLAY"]
+            .into_iter()
+            .filter_map(server)
+            .any(|server| kind.describes(&server))
     }
 
     fn file(&self, path: &'static str) -> Option<Rc<String>> {
-        self.machine.facts.constant(Kind::File, path).ok()
-    }
-
-    fn system(&self, name: &'static str) -> Option<Rc<String>> {
-        self.machine.facts.constant(Kind::System, name).ok()
+        self.machine.facts.text(Subject::File, path).ok()
     }
 
     fn firmware(&self, field: &FirmwareField) -> Option<Rc<String>> {
-        self.file(field.file)
-            .or_else(|| self.machine.has_firmware_facts().then(|| self.system(field.fact))?)
+        let facts = &self.machine.facts;
+        match self.file(field.file) {
+            None if !matches!(facts.os(), Os::Linux | Os::Unknown) => {
+                facts.text(Subject::System, field.fact).ok()
+            }
+            text => text,
+        }
     }
 
     fn follow(&self, link: &Link, patterns: Patterns) -> Option<&'static str> {
@@ -153,11 +147,8 @@ impl<'m> Trial<'m> {
             .find_map(|route| Some((route, number_in(&self.file(route.from)?, route.line)?)))?;
         let (before, after) = route.to.split_once('#')?;
         for _ in 0..link.hops {
-            let text = self
-                .machine
-                .facts
-                .text(Kind::File, [before, &number, after].concat().into())
-                .ok()?;
+            let path = [before, &number, after].concat();
+            let text = self.machine.facts.text(Subject::File, path).ok()?;
             if link.whole {
                 return first_match(patterns, text.trim());
             }
@@ -175,7 +166,7 @@ fn first_match(patterns: Patterns, text: &str) -> Option<&'static str> {
 }
 
 fn first_in_lines(patterns: Patterns, text: &str) -> Option<&'static str> {
-    patterns.iter().copied().find(|it| pattern::matching_lines(it, text).next().is_some())
+    patterns.iter().copied().find(|line| pattern::matching_lines(line, text).next().is_some())
 }
 
 /// The digits that the `#` of a pattern, which spells out no others, finds in the first line

@@ -1,73 +1,72 @@
 //! An editor on the user's own computer, whose server runs here and has it open pages.
 
-use super::Truth::{self, No, Unknown, Yes};
-use super::{Known, whereabouts};
-use crate::rule::Rule::*;
-use crate::rule::Scope::{Login, Own};
-use crate::rule::{Machine, Origin};
-use crate::vendors::terms::*;
+use hostkind_model::values::{SocketState, Truth};
 
+use super::{Known, whereabouts};
+use crate::facts::{Origin, Scope};
+use crate::names::browsers::{DESKTOP_EDITOR_FOLDER, EDITOR_HELPER, HOSTKIND, WEB_EDITOR_FOLDER};
+use crate::rule::Machine;
+use crate::vendors::markers;
+
+const BROWSER: &str = EDITOR_HELPER.variable;
 const SOCKET: &str = "VSCODE_IPC_HOOK_CLI";
 
-#[derive(Clone)]
 pub struct Editor {
-    pub opens_pages: Truth,
-    pub forwards_ports: Truth,
+    pub opens_pages: Known<Truth>,
+    pub forwards_ports: Known<Truth>,
     /// Each variable that leads to it, with whose value.
     pub variables: [(&'static str, Origin); 2],
 }
 
-signs! {
-    /// The script that VS Code's server, and each fork's, names in BROWSER.
-    /// <https://github.com/microsoft/vscode/blob/05a7e3aa8b95/src/vs/server/node/extensionHostConnection.ts>
-    pub HELPER = Env("BROWSER", &["*/bin/helpers/browser.sh", "*\\bin\\helpers\\browser.cmd"]);
-    /// A profile that names hostkind has replaced the helper, which an ancestor still names.
-    pub HOSTKIND = Env("BROWSER", &["*hostkind*"]);
-    /// Without its socket the script opens nothing, and still exits 0. In tmux the socket may be
-    /// that of a window long closed.
-    /// <https://github.com/microsoft/vscode/blob/02b19c51182c/src/vs/server/node/server.cli.ts>
-    HAS_SOCKET = All(&[
-        Set(SOCKET),
-        Not(&Display("editor.socket", &["closed"])),
-        Any(&[ATTACHED_CLIENT, Not(&In(Own, &Set("TMUX")))]),
-    ]);
-    SOCKET_UNTOLD = Display("editor.socket", &["unknown"]);
-    /// Reported: a desktop editor installs its server in a folder like `~/.vscode-server`. It
-    /// forwards the port of a localhost URL in the page's query:
-    /// <https://github.com/microsoft/vscode/pull/204807>.
-    DESKTOP_FOLDER = Env("BROWSER", &["*-server/*", "*-server-insiders/*", "*-server\\*"]);
-    /// A tunnel's server is under `~/.vscode/cli`, and a web editor's wherever it was installed.
-    WEB_FOLDER = Env("BROWSER", &[
-        "*/code-server/*",
-        "*-code-server/*",
-        "*openvscode-server/*",
-        "*/.vscode/cli/*",
-        "*/.vscode-insiders/cli/*",
-    ]);
-    WEB_PLATFORM = Tagged(&["remote:rstudio", "remote:jupyterhub"]);
-    /// Its web and desktop editors look alike. <https://github.com/microsoft/vscode/issues/231531>
-    CODESPACE = Tagged(&["remote:codespaces"]);
+pub(super) fn find(machine: &Machine) -> Option<Editor> {
+    let facts = &machine.facts;
+    // Without its socket the helper opens nothing, and still exits 0.
+    // https://github.com/microsoft/vscode/blob/02b19c51182c/src/vs/server/node/server.cli.ts
+    let socket = facts.variable(SOCKET, Scope::Login)?;
+    let state = facts.server(socket).map(|server| server.state);
+    // In tmux the socket may be that of a window which was closed long ago.
+    let may_be_stale = machine.has(&markers::INSIDE_TMUX) && !facts.login().has_attached_client();
+    if state == Some(SocketState::Closed)
+        || may_be_stale
+        || whereabouts::has_clients_in_no_one_place(machine)
+    {
+        return None;
+    }
+    // A profile that names hostkind has replaced the helper, which an ancestor still names.
+    let helper = facts.values(BROWSER, Scope::Login).find(|browser| !is_hostkind(browser.value))?;
+    if !EDITOR_HELPER.include(helper.value) {
+        return None;
+    }
+    let (opens_pages, forwards_ports) = match state {
+        Some(SocketState::Unknown) => {
+            let unknown = Known::unknown("hostkind could not check the connection to your editor");
+            (unknown, unknown)
+        }
+        _ => (
+            Known::yes("your editor opens pages on your own computer"),
+            forwards_ports(machine, helper.value),
+        ),
+    };
+    let variables = [(BROWSER, helper.origin), (SOCKET, socket.origin)];
+    Some(Editor { opens_pages, forwards_ports, variables })
 }
 
-pub(super) fn find(machine: &Machine) -> Option<Known<Editor>> {
-    HAS_SOCKET
-        .holds(machine)
-        .then_some(())
-        .filter(|()| !whereabouts::CLIENTS_UNPLACED.holds(machine))?;
-    let mut named = machine.values("BROWSER").into_iter();
-    let (script, origin) = named.find(|it| !HOSTKIND.fits(it.0)).filter(|it| HELPER.fits(it.0))?;
-    let is_desktop =
-        DESKTOP_FOLDER.fits(script) && !WEB_FOLDER.fits(script) && !WEB_PLATFORM.holds(machine);
-    let (opens_pages, forwards_ports, reason) = match () {
-        _ if SOCKET_UNTOLD.holds(machine) => {
-            (Unknown, Unknown, "the host could not ask the editor's socket")
-        }
-        _ if CODESPACE.holds(machine) => {
-            (Yes, Unknown, "a codespace opens pages, and only its desktop editor forwards ports")
-        }
-        _ if is_desktop => (Yes, Yes, "a desktop editor opens pages and forwards ports"),
-        _ => (Yes, No, "a web editor opens pages, in a browser on another machine"),
-    };
-    let variables = [("BROWSER", origin), (SOCKET, machine.variable(SOCKET, Login)?.1)];
-    Some(Known::new(Editor { opens_pages, forwards_ports, variables }, reason))
+/// A desktop editor forwards the port of a localhost URL in the page's query.
+/// <https://github.com/microsoft/vscode/pull/204807>
+fn forwards_ports(machine: &Machine, helper: &str) -> Known<Truth> {
+    // Its web and desktop editors look alike. https://github.com/microsoft/vscode/issues/231531
+    if machine.is("remote:codespaces") {
+        return Known::unknown("a codespace forwards localhost only to the desktop editor");
+    }
+    let is_on_the_web = WEB_EDITOR_FOLDER.include(helper)
+        || machine.is_any(&["remote:rstudio", "remote:jupyterhub"]);
+    if DESKTOP_EDITOR_FOLDER.include(helper) && !is_on_the_web {
+        return Known::yes("your editor forwards localhost to this machine");
+    }
+    Known::no("an editor in a web browser does not forward localhost to this machine")
+}
+
+/// Captures of 0.2.0 have masked the folder and its slash together.
+pub(super) fn is_hostkind(browser: &str) -> bool {
+    HOSTKIND.include(browser.strip_prefix(hostkind_model::pattern::HIDDEN).unwrap_or(browser))
 }

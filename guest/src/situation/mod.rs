@@ -1,108 +1,153 @@
-//! How things stand for this process, worked out once. The answers and the session tags are read
-//! from this, and from nothing else.
+//! Who is there, and where. The answers are read from this, and from nothing else.
 //!
-//! Each part is found when it is first wanted, so a question reads only the facts that could change
-//! its answer. A fact that is absent leaves the judging to the others. One that says `unknown`
-//! supports no yes.
+//! Each file uses only those above it, so they can be read in this order:
+//!
+//! | file | finds |
+//! |---|---|
+//! | `known.rs` | (a value with the reason for it) |
+//! | `display.rs` | what each display is, and whether anyone sees it |
+//! | `terminal.rs` | whether a person's keyboard input reaches this process |
+//! | `desktop.rs` | whether this is a person's desktop |
+//! | `session.rs` | whether a job, a timer or a service started this process |
+//! | `tags.rs` | the tags, from the vendors' tables and the three above |
+//! | `who.rs` | who follows this run |
+//! | `whereabouts.rs` | where they are |
+//! | `editor.rs` | the editor through which they work from elsewhere |
+//! | `browser.rs` | what could show them a page, and what stands against it |
+//! | `network.rs` | whether their browser would reach this process on localhost |
+//! | `window.rs` | whether they would see this process's own window |
+//!
+//! A fact that is absent leaves the judging to the others. One that says `unknown` supports no yes.
 
-#[macro_use]
-mod sign;
-
+pub mod browser;
+mod desktop;
 mod display;
 mod editor;
-mod keys;
+mod known;
 mod network;
-mod page;
-mod screen;
-pub mod session;
+mod session;
+mod tags;
+mod terminal;
 mod whereabouts;
 mod who;
+mod window;
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
+pub use desktop::BESIDE_A_DESKTOP;
 pub use editor::Editor;
-pub use page::{AVOID, Shows};
-pub use screen::Screen;
-pub use sign::{Known, Sign, Truth};
+use hostkind_model::values::Truth;
+pub use known::Known;
+pub use session::UNATTENDED_SESSIONS;
+pub use tags::known_tags;
 pub use whereabouts::{User, Where};
 pub use who::Who;
+pub use window::Screen;
 
-use crate::rule::Machine;
+use self::tags::Tagged;
+use crate::facts::{Facts, Probes};
+use crate::rule::{Machine, Tag};
+use crate::vendors;
 
-/// All that the situation looks at.
-pub const SIGNS: [&[Sign]; 9] = [
-    display::SIGNS,
-    editor::SIGNS,
-    keys::SIGNS,
-    network::SIGNS,
-    page::SIGNS,
-    screen::SIGNS,
-    session::SIGNS,
-    whereabouts::SIGNS,
-    who::SIGNS,
-];
-
-pub struct Situation<'m> {
-    pub machine: &'m Machine<'m>,
+/// Finds each part when it is first wanted, so a question reads few facts that cannot change it.
+pub struct Situation<'a> {
+    pub facts: Rc<Facts<'a>>,
+    tagged: OnceCell<Tagged<'a>>,
+    /// No answer depends on the hypervisor, which can be slow to name.
+    hypervisor: OnceCell<Option<Tag>>,
     who: OnceCell<Known<Who>>,
-    user: OnceCell<Known<User>>,
-    editor: OnceCell<Option<Known<Editor>>>,
+    user: OnceCell<User>,
+    editor: OnceCell<Option<Editor>>,
 }
 
-impl<'m> Situation<'m> {
-    pub fn new(machine: &'m Machine<'m>) -> Self {
-        Self { machine, who: OnceCell::new(), user: OnceCell::new(), editor: OnceCell::new() }
+impl<'a> Situation<'a> {
+    pub fn new(probes: &'a dyn Probes) -> Self {
+        Self {
+            facts: Rc::new(Facts::new(probes)),
+            tagged: OnceCell::new(),
+            hypervisor: OnceCell::new(),
+            who: OnceCell::new(),
+            user: OnceCell::new(),
+            editor: OnceCell::new(),
+        }
+    }
+
+    fn tagged(&self) -> &Tagged<'a> {
+        self.tagged.get_or_init(|| tags::find(Rc::clone(&self.facts)))
+    }
+
+    fn hypervisor(&self) -> Option<&Tag> {
+        self.hypervisor.get_or_init(|| self.machine().tags_from(&vendors::VM).pop()).as_ref()
+    }
+
+    /// The facts, with every tag but the hypervisor's.
+    pub fn machine(&self) -> &Machine<'a> {
+        &self.tagged().machine
+    }
+
+    /// Every tag, sorted.
+    pub fn tags(&self) -> Vec<Tag> {
+        let mut tags = self.machine().tags().to_vec();
+        if let Some(tag) = self.hypervisor() {
+            tag.clone().insert_into(&mut tags);
+        }
+        tags
+    }
+
+    /// The wanted tag, or the first of the wanted category.
+    pub fn tag(&self, wanted: &str) -> Option<&Tag> {
+        if wanted.starts_with(vendors::VM.category) {
+            return self.hypervisor().filter(|tag| tag.is(wanted));
+        }
+        self.machine().tags().iter().find(|tag| tag.is(wanted))
+    }
+
+    /// Whether the facts that would show this tag could not be had.
+    pub fn cannot_determine(&self, wanted: &str) -> bool {
+        wanted.starts_with(tags::DISPLAY) && display::are_hidden(&self.facts)
     }
 
     /// Who follows this run.
-    pub fn who(&self) -> &Known<Who> {
-        self.who.get_or_init(|| who::find(self.machine))
+    pub fn who(&self) -> Known<Who> {
+        *self.who.get_or_init(|| who::find(self.machine(), &self.tagged().session))
     }
 
     /// Where they are, and which screen they look at.
-    pub fn user(&self) -> &Known<User> {
-        self.user.get_or_init(|| whereabouts::find(self.machine))
+    pub fn user(&self) -> &User {
+        self.user.get_or_init(|| whereabouts::find(self.machine(), &self.tagged().displays))
     }
 
     /// The editor that they use from another computer, which opens pages for them.
-    pub fn editor(&self) -> Option<&Known<Editor>> {
-        self.editor.get_or_init(|| editor::find(self.machine)).as_ref()
+    pub fn editor(&self) -> Option<&Editor> {
+        self.editor.get_or_init(|| editor::find(self.machine())).as_ref()
     }
 
     /// The screen that this process's own variables name.
     pub fn screen(&self) -> Known<Screen> {
-        screen::find(self.machine)
+        window::screen(self.machine(), &self.tagged().displays.own)
     }
 
-    /// Whether a person's keys would arrive at this process's terminal.
-    pub fn keys(&self) -> Known<Truth> {
-        keys::for_a_prompt(self.machine)
+    /// Whether a person's keyboard input would reach this process.
+    pub fn keyboard(&self) -> Known<Truth> {
+        terminal::would_reach_a_prompt(self.machine(), &self.tagged().displays)
     }
 
     /// Whether this process shares the localhost of the user's browser, wherever that is.
-    pub fn network(&self) -> Known<Truth> {
-        let through_editor = self.editor().is_some_and(|it| it.value.forwards_ports != Truth::No);
-        let is_within = through_editor || self.user().value.place == Where::RemoteDesktop;
-        network::find(self.machine, is_within)
+    pub fn shares_localhost(&self) -> Known<Truth> {
+        let through_editor =
+            self.editor().is_some_and(|editor| editor.forwards_ports.value != Truth::No);
+        let is_within = through_editor || self.user().place.value == Where::RemoteDesktop;
+        network::shares_localhost(self.machine(), is_within)
     }
 
     /// Whether it may listen there. Finding out opens a port for a moment.
     pub fn may_listen(&self) -> Known<Truth> {
-        network::may_listen(self.machine)
+        network::may_listen(&self.facts)
     }
 
-    /// What stands against opening a page, wherever the user is.
-    pub fn veto(&self) -> Option<Known<Truth>> {
-        page::veto(self.machine)
-    }
-
-    /// Why this process must open no page at all: it runs as another user than the one it serves.
-    pub fn other_user(&self) -> Option<String> {
-        page::OTHER_USER.evidence(self.machine)
-    }
-
-    /// What could show a page on this machine's side.
-    pub fn shows(&self) -> Shows<'m> {
-        Shows(self.machine)
+    /// Whether the desktop around this system can be asked to show a page.
+    pub fn browser_beside(&self) -> Known<Truth> {
+        browser::beside(self.machine(), &self.tagged().displays.login)
     }
 }

@@ -1,52 +1,44 @@
-//! Whether a call to localhost from the user's side would arrive here.
+//! Whether a request to localhost from the user's browser would arrive at this process.
+
+use hostkind_model::system;
+use hostkind_model::values::{NetworkNamespace, Truth};
 
 use super::Known;
-use super::Truth::{self, No, Unknown, Yes};
+use crate::facts::Facts;
 use crate::rule::Machine;
-use crate::rule::Rule::*;
-use crate::vendors::terms::*;
-
-const NAMESPACE: &str = "network.namespace";
-const FLATPAK_INFO: &str = "/.flatpak-info";
-
-signs! {
-    // https://github.com/flatpak/flatpak/blob/55ec5bd5/doc/flatpak-metadata.xml
-    TURNED_OFF = Any(&[
-        All(&[Line(FLATPAK_INFO, &["[Context]"]), Not(&Line(FLATPAK_INFO, &["shared=*network*"]))]),
-        Flag("CODEX_SANDBOX_NETWORK_DISABLED"),
-    ]);
-    OWN = Any(&[
-        System(NAMESPACE, &["own"]),
-        // These mount a display under another name, or from another system.
-        All(&[System(NAMESPACE, &["apart"]), Not(&Tagged(&["container:flatpak", "wsl"]))]),
-    ]);
-    CONTAINER = PLAIN_CONTAINER;
-    SHARED = System(NAMESPACE, &["shared"]);
-    UNTOLD = Any(&[System(NAMESPACE, &["unknown"]), Set("SANDBOX_RUNTIME")]);
-    REFUSED = System("network.listen", &["no"]);
-    NOT_TRIED = System("network.listen", &["unknown"]);
-}
+use crate::vendors::markers;
 
 /// `is_within` says that the browser, or what forwards for it, would run in this same container.
-pub(super) fn find(machine: &Machine, is_within: bool) -> Known<Truth> {
-    let in_container = || {
-        CONTAINER.holds(machine).then_some(()).filter(|()| !SHARED.holds(machine))?;
-        Some(match is_within {
-            true => Known::new(Yes, ""),
-            false => Known::new(No, "a container has a network of its own"),
-        })
+pub(super) fn shares_localhost(machine: &Machine, is_within: bool) -> Known<Truth> {
+    if machine.has(&markers::NETWORK_TURNED_OFF) {
+        return Known::no("the sandbox has no network");
+    }
+    let namespace = machine.facts.get(system::NETWORK_NAMESPACE);
+    if machine.is_plain_container() && namespace != Some(NetworkNamespace::Shared) {
+        if is_within {
+            return Known::NO_OBSTACLE;
+        }
+        return Known::no("this container has its own localhost");
+    }
+    let is_own = match namespace {
+        Some(NetworkNamespace::Own) => true,
+        // These mount a display under another name, or from another system.
+        Some(NetworkNamespace::Apart) => !machine.is_any(&["container:flatpak", "wsl"]),
+        _ => false,
     };
-    TURNED_OFF
-        .shows(machine, No, "the sandbox has no network")
-        .or_else(in_container)
-        .or_else(|| OWN.shows(machine, No, "this process has a network of its own"))
-        .or_else(|| UNTOLD.shows(machine, Unknown, "a sandbox may have a network of its own"))
-        .unwrap_or_else(|| Known::new(Yes, ""))
+    if is_own {
+        return Known::no("this process has its own localhost");
+    }
+    if namespace == Some(NetworkNamespace::Unknown) || machine.has(&markers::SANDBOX_RUNTIME) {
+        return Known::unknown("a sandbox may give this process its own localhost");
+    }
+    Known::NO_OBSTACLE
 }
 
-pub(super) fn may_listen(machine: &Machine) -> Known<Truth> {
-    REFUSED
-        .shows(machine, No, "this process may not listen")
-        .or_else(|| NOT_TRIED.shows(machine, Unknown, "the host could not try to listen"))
-        .unwrap_or_else(|| Known::new(Yes, ""))
+pub(super) fn may_listen(facts: &Facts) -> Known<Truth> {
+    match facts.get(system::MAY_LISTEN) {
+        Some(Truth::No) => Known::no("this process may not listen on localhost"),
+        Some(Truth::Unknown) => Known::unknown("hostkind could not try to listen on localhost"),
+        Some(Truth::Yes) | None => Known::NO_OBSTACLE,
+    }
 }

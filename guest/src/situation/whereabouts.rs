@@ -1,21 +1,30 @@
 //! Where the user is, and which screen they look at.
 
-use super::Truth::{No, Unknown, Yes};
-use super::display::{self, Medium, Output, PROTOCOLS};
-use super::{Known, session};
-use crate::facts::lineage::ATTACHED;
-use crate::rule::Rule::{self, *};
-use crate::rule::Scope::{self, Inherited, LoginStart};
-use crate::rule::{CLIENTS_UNKNOWN, Kind, Machine, Origin};
-use crate::vendors::terms::*;
+use hostkind_model::values::{Connection, Mark, SessionState, Truth};
+use hostkind_model::{pattern, system};
+
+use super::Known;
+use super::desktop::{self, BESIDE_A_DESKTOP};
+use super::display::{self, AllDisplays, Display, Medium, Protocol};
+use crate::facts::{Multiplexer, Origin, Os, Scope};
+use crate::names::displays::ServerKind;
+use crate::names::processes::*;
+use crate::rule::{Kind, Machine};
+use crate::vendors::markers;
+
+pub(super) const MAY_BE_ELSEWHERE: &str = "you may be looking at another screen";
+pub(super) const NO_NATIVE_DESKTOP: &str = "this login has no desktop";
+pub(super) const VARIABLES_HIDDEN: &str = "hostkind may not read the display variables";
+const AT_THE_DESKTOP: Known<Where> =
+    Known::new(Where::Desktop, "you are at this computer's desktop");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Where {
     /// At this machine's screen.
-    Desk,
+    Desktop,
     /// At the desktop that this system runs inside, as in WSL.
     Beside,
-    /// Looking at this machine's desktop from afar.
+    /// Looking at this machine's desktop from another computer.
     RemoteDesktop,
     /// At another computer.
     Away,
@@ -26,200 +35,265 @@ pub enum Where {
     Unknown,
 }
 
-#[derive(Clone)]
 pub struct User {
-    pub place: Where,
+    pub place: Known<Where>,
     /// Each variable that names a display, with whose value leads to their screen.
     pub screen: Vec<(&'static str, Origin)>,
 }
 
-/// The user types into a terminal, whatever display it names.
-const TERMINAL_LOGIN: Rule = Any(&[
-    Process(SSH_SERVERS),
-    Process(OTHER_TERMINAL_SERVERS),
-    OfKind(Kind::Terminal),
-    // It can serve a whole desktop too.
-    All(&[Tagged(&["remote:jupyterhub"]), Not(&Tagged(&["session:desktop"]))]),
-]);
-
-signs! {
-    pub CLIENTS_UNPLACED = Any(&[
-        Multiplexer(&[CLIENTS_UNKNOWN]),
-        All(&[Multiplexer(&[ATTACHED[2]]), Tagged(&["remote"])]),
-        All(&[ATTACHED_CLIENT, Process(&["screen=second"])]),
-    ]);
-    /// A console's login that names a display, which may be anyone's.
-    TEXT_CONSOLE = All(&[
-        LIVE_X11,
-        Any(&[
-            Process(&["holds=console"]),
-            All(&[Process(&["name=login"]), Not(&NO_TERMINAL), Not(&Process(&["holds=window"]))]),
-        ]),
-        Not(&Any(&[
-            Process(&["name=xinit", "name=sx"]),
-            Set("WINDOWPATH"),
-            Set("WAYLAND_DISPLAY"),
-            Set("XDG_CURRENT_DESKTOP"),
-        ])),
-        Not(&Any(&[MACOS, Tagged(&["remote", "wsl"])])),
-    ]);
-    DESK_NAMING_VNC =
-        All(&[VNC_SERVER, In(LoginStart, &All(&[NAMED_X_SERVER, LIVE_X11, Not(&VNC_SERVER)]))]);
-    /// A screen in an agent's sandbox is the agent's.
-    NO_DESKTOP_FOR_THE_USER =
-        Any(&[TERMINAL_LOGIN, OfKind(Kind::AgentSandbox), Tagged(&["agent:devin"])]);
-    /// A desktop that was started over SSH keeps the variables of that login.
-    REMOTE_DESKTOP = All(&[
-        Any(&[OfKind(Kind::Desktop), OTHER_REMOTE_SERVER]),
-        Not(&UNSEEN_SCREEN),
-        Any(&[
-            Not(&Tagged(&["remote:ssh"])),
-            Tagged(&["session:desktop"]),
-            Set("VNCDESKTOP"),
-            Process(&["holds=window"]),
-        ]),
-    ]);
-    /// So does a program that has since put a window on this machine's screen.
-    STALE_SSH = All(&[
-        Tagged(&["remote:ssh"]),
-        Any(&[
-            All(&[Process(&["holds=window"]), LIVE_SCREEN]),
-            All(&[MACOS, System("session.graphical", &["yes"]), System("session.remote", &["no"])]),
-        ]),
-        Not(&TERMINAL_LOGIN),
-    ]);
-    REMOTE = Tagged(&["remote"]);
-    /// A notebook or a web terminal serves whoever connects to it.
-    SERVED = In(Inherited, &Any(&[Process(&["holds=network"]), IN_A_KERNEL]));
-    CLOUD = Tagged(&["cloud"]);
-    BESIDE = Tagged(BESIDE_A_DESKTOP);
-    NATIVE = Tagged(&["display:native"]);
-    NO_NATIVE_DESKTOP = NOT_GRAPHICAL;
-    DISCONNECTED = System("session.state", &["disconnected"]);
-    STATE_UNTOLD = System("session.state", &["unknown"]);
-    CONTAINER = PLAIN_CONTAINER;
-    DESKTOP = Tagged(&["session:desktop"]);
-    // Their xdg-open asks the desktop's portal, and needs no display.
-    // https://github.com/flatpak/flatpak-xdg-utils/blob/3a69991/src/xdg-open.c
-    pub PORTAL = Tagged(&["container:flatpak", "container:snap"]);
-    ANCESTORS_KNOWN = AncestorsKnown;
-    VARIABLES_HIDDEN = DISPLAY_HIDDEN;
+pub(super) fn find(machine: &Machine, displays: &AllDisplays) -> User {
+    let best = best_displays(machine, displays);
+    let place = elsewhere(machine, displays, &best).unwrap_or_else(|| here(machine, &best));
+    if best.is_empty() {
+        return User { place, screen: Vec::new() };
+    }
+    let screen = Protocol::ALL.map(|protocol| {
+        let display = best.iter().find(|display| display.protocol == protocol);
+        (protocol.variable(), display.map_or(Origin::Nowhere, |display| display.origin))
+    });
+    User { place, screen: screen.into() }
 }
 
-pub(super) fn find(machine: &Machine) -> Known<User> {
-    let displays = users_displays(machine);
-    let place = elsewhere(machine, &displays).unwrap_or_else(|| here(machine, &displays));
-    let origin =
-        |variable| displays.iter().find(|it| it.protocol.0 == variable).map(|it| it.origin);
-    let screen = PROTOCOLS.iter().filter(|_| !displays.is_empty());
-    let screen = screen.map(|it| (it.0, origin(it.0).unwrap_or(Origin::Nowhere))).collect();
-    place.gives(User { place: place.value, screen })
-}
-
-/// The best that the login names. A dead or headless display below a desk, as under `xvfb-run`,
-/// gives way to the one that the login began with.
-fn users_displays(machine: &Machine) -> Vec<Output> {
-    let is_monitor = |it: &Output| it.medium == Medium::Monitor && it.usable.value == Yes;
-    let best = |protocol| {
-        let nearest = display::named(machine, protocol, Scope::Login)?;
-        let is_lost = nearest.usable.value == No || nearest.medium == Medium::Headless;
-        let first = is_lost.then(|| display::named(machine, protocol, LoginStart)).flatten();
-        Some(
-            first
-                .filter(|it| it.usable.value == Yes && it.medium != Medium::Headless)
-                .unwrap_or(nearest),
-        )
+/// The displays of this machine that the user is likeliest to be looking at.
+fn best_displays<'d>(machine: &Machine, displays: &'d AllDisplays) -> Vec<&'d Display> {
+    let usable = |display: &Display| display.is_usable(machine).value;
+    let mut best = Vec::new();
+    for nearest in displays.login.iter() {
+        // A dead or headless display, as under `xvfb-run`, gives way to the one that the login began with.
+        let is_lost = usable(nearest) == Truth::No || nearest.medium == Medium::Headless;
+        let first = displays.login_start.get(nearest.protocol);
+        let better = first.filter(|first| {
+            is_lost && usable(first) == Truth::Yes && first.medium != Medium::Headless
+        });
+        best.push(better.unwrap_or(nearest));
+    }
+    best.retain(|display| display.medium != Medium::Forwarded);
+    let rank = |display: &Display| {
+        let usable = usable(display);
+        (usable, usable == Truth::Yes && display.medium == Medium::Monitor)
     };
-    let mut displays: Vec<_> = PROTOCOLS.into_iter().filter_map(best).collect();
-    displays.retain(|it| it.medium != Medium::Forwarded);
-    let (has_monitor, most) =
-        (displays.iter().any(is_monitor), displays.iter().map(|it| it.usable.value).max());
-    displays.retain(|it| if has_monitor { is_monitor(it) } else { Some(it.usable.value) == most });
-    displays
+    let highest = best.iter().map(|display| rank(display)).max();
+    best.retain(|display| Some(rank(display)) == highest);
+    best
 }
 
-/// Any sign that the user is not at this machine's own screen.
-fn elsewhere(machine: &Machine, displays: &[Output]) -> Option<Known<Where>> {
-    let doubt = "the user may be at another screen";
-    CLIENTS_UNPLACED
-        .shows(machine, Where::Unknown, doubt)
-        .or_else(|| TEXT_CONSOLE.shows(machine, Where::Unknown, doubt))
-        .or_else(|| DESK_NAMING_VNC.shows(machine, Where::Unknown, doubt))
-        .or_else(|| remote_desktop(machine, displays))
-        .or_else(|| STALE_SSH.shows(machine, Where::Unknown, "the SSH variables may be left over"))
-        .or_else(|| REMOTE.shows(machine, Where::Away, "the user is not at this machine's screen"))
-        .or_else(|| {
-            let hosted = CLOUD.shows(machine, Where::Hosted, "nobody sits at a cloud's machine")?;
-            // Some remote desktops show the console, which the system does not call remote.
-            let streamed =
-                NATIVE.shows(machine, Where::Unknown, "a cloud's screen may be streamed");
-            Some(streamed.unwrap_or(hosted))
-        })
-        .or_else(|| {
-            SERVED.holds(machine).then_some(())?;
-            session::VISITOR_FROM_AFAR.shows(
-                machine,
-                Where::Unknown,
-                "it is used from another computer",
-            )
-        })
+fn has_mark(machine: &Machine, mark: Mark) -> bool {
+    machine.facts.processes(Scope::Login).iter().any(|process| process.is(mark))
 }
 
-fn remote_desktop(machine: &Machine, displays: &[Output]) -> Option<Known<Where>> {
-    let is_headless = displays.iter().any(|it| it.medium == Medium::Headless);
-    let named =
-        REMOTE_DESKTOP.shows(machine, Where::RemoteDesktop, "the user is at this remote desktop");
-    (named.is_some() || is_headless)
-        .then_some(())
-        .filter(|()| !NO_DESKTOP_FOR_THE_USER.holds(machine))?;
-    let views = displays.iter().map(|it| it.usable.clone().and(|| it.has_viewer(machine)));
-    match (views.max_by_key(|it| it.value), named) {
-        (None, Some(named)) => Some(not_watching(machine).unwrap_or(named)),
-        (Some(view), named) if view.value == Yes => Some(named.unwrap_or_else(|| {
-            Known::new(Where::RemoteDesktop, "a viewer is connected to the display")
-        })),
-        (Some(view), Some(_)) => {
-            Some(view.gives(if view.value == No { Where::NoScreen } else { Where::Unknown }))
+/// Whether this process is in a multiplexer whose clients are unknown, or are in several places.
+pub(super) fn has_clients_in_no_one_place(machine: &Machine) -> bool {
+    match machine.facts.login().multiplexer {
+        None | Some(Multiplexer::Detached) => false,
+        Some(Multiplexer::UnknownClients) => true,
+        Some(Multiplexer::SeveralClients) if machine.is("remote") => true,
+        Some(Multiplexer::OneClient | Multiplexer::SeveralClients) => {
+            has_mark(machine, Mark::SecondScreen)
         }
-        (_, None) => None,
     }
 }
 
-/// Windows keeps a session's desktop after its user has left.
-fn not_watching(machine: &Machine) -> Option<Known<Where>> {
-    DISCONNECTED
-        .shows(machine, Where::NoScreen, "nobody is connected to this session")
-        .or_else(|| STATE_UNTOLD.shows(machine, Where::Unknown, "the session may be disconnected"))
+/// Any sign that the user is not at this machine's own screen.
+fn elsewhere(machine: &Machine, displays: &AllDisplays, best: &[&Display]) -> Option<Known<Where>> {
+    if has_clients_in_no_one_place(machine)
+        || is_a_console_that_names_a_display(machine, displays)
+        || is_a_desktop_that_names_vnc(displays)
+    {
+        return Some(Known::new(Where::Unknown, MAY_BE_ELSEWHERE));
+    }
+    if let Some(place) = at_a_remote_desktop(machine, displays, best) {
+        return Some(place);
+    }
+    if has_stale_ssh_variables(machine, displays) {
+        return Some(Known::new(
+            Where::Unknown,
+            "the SSH variables may be left from an earlier login",
+        ));
+    }
+    if machine.is("remote:ssh") {
+        return Some(Known::new(Where::Away, "you are logged in over SSH"));
+    }
+    if machine.is("remote") {
+        return Some(Known::new(Where::Away, "you are logged in from another computer"));
+    }
+    // Some remote desktops show the console, which the system does not call remote.
+    if machine.is("cloud") && machine.is("display:native") {
+        return Some(Known::new(
+            Where::Unknown,
+            "this cloud machine's screen may be streamed to you",
+        ));
+    }
+    if machine.is("cloud") {
+        return Some(Known::new(Where::Hosted, "this is a cloud machine, where nobody sits"));
+    }
+    if has_a_remote_client(machine) {
+        return Some(Known::new(
+            Where::Unknown,
+            "someone is using this program from another computer",
+        ));
+    }
+    None
 }
 
-fn here(machine: &Machine, displays: &[Output]) -> Known<Where> {
-    let at_the_desk = "the user is at this desktop";
-    let by_display = || {
-        let seen = displays.iter().map(|it| it.is_seen(machine)).max_by_key(|it| it.value)?;
-        Some(match seen.value {
-            Yes => Known::new(Where::Desk, at_the_desk)
-                .because("its display is alive, and nothing is remote"),
-            Unknown => seen.gives(Where::Unknown),
-            No => seen.gives(Where::NoScreen),
-        })
+/// A text console's login can name a display, which may be anyone's.
+fn is_a_console_that_names_a_display(machine: &Machine, displays: &AllDisplays) -> bool {
+    if !displays.login.has_live(Protocol::X11)
+        || machine.facts.os() == Os::MacOs
+        || machine.is_any(&["remote", "wsl"])
+    {
+        return false;
+    }
+    let is_below_login = machine.is_under(CONSOLE_LOGIN, Scope::Login)
+        && machine.facts.has_terminal() != Truth::No
+        && !has_mark(machine, Mark::HoldsWindow);
+    let has_started_a_desktop =
+        || machine.is_under(X_STARTERS, Scope::Login) || machine.has(&markers::STARTED_DESKTOP);
+    (is_below_login || has_mark(machine, Mark::HoldsConsole)) && !has_started_a_desktop()
+}
+
+/// The login began on another X server, and someone has since pointed it at a VNC one.
+fn is_a_desktop_that_names_vnc(displays: &AllDisplays) -> bool {
+    let start = &displays.login_start;
+    displays.login.any_is_served_by(ServerKind::Vnc)
+        && start.get(Protocol::X11).is_some_and(Display::has_named_server)
+        && start.has_live(Protocol::X11)
+        && !start.any_is_served_by(ServerKind::Vnc)
+}
+
+/// Whether the user types into a remote terminal, whatever display it names.
+fn is_a_remote_terminal(machine: &Machine) -> bool {
+    machine.is_under(SSH_SERVERS, Scope::Login)
+        || machine.is_under(OTHER_TERMINAL_SERVERS, Scope::Login)
+        || machine.is_of_kind(Kind::Terminal)
+        // It can serve a whole desktop too.
+        || machine.is("remote:jupyterhub") && !machine.is("session:desktop")
+}
+
+fn at_a_remote_desktop(
+    machine: &Machine,
+    displays: &AllDisplays,
+    best: &[&Display],
+) -> Option<Known<Where>> {
+    let is_named = is_a_named_remote_desktop(machine, displays);
+    if !is_named && best.iter().all(|display| display.medium != Medium::Headless) {
+        return None;
+    }
+    // A screen in an agent's sandbox is the agent's.
+    if is_a_remote_terminal(machine)
+        || machine.is_of_kind(Kind::AgentSandbox)
+        || machine.is("agent:devin")
+    {
+        return None;
+    }
+    let present = Known::new(Where::RemoteDesktop, "you are at this computer's remote desktop");
+    let views = best
+        .iter()
+        .map(|display| display.is_usable(machine).and(|| display.has_viewer(&machine.facts)));
+    let Some(view) = views.max_by_key(|view| view.value) else {
+        return Some(has_left_the_session(machine).unwrap_or(present));
     };
-    let by_session = || {
-        let desk = DESKTOP.shows(machine, Where::Desk, at_the_desk)?;
-        let is_lost = ANCESTORS_KNOWN.holds(machine) && !PORTAL.holds(machine);
-        Some(if is_lost {
-            Known::new(Where::Unknown, "no ancestor has the desktop's display")
-        } else {
-            desk
-        })
-    };
-    BESIDE
-        .shows(machine, Where::Beside, "the user is at the desktop around this system")
-        .or_else(|| NO_NATIVE_DESKTOP.shows(machine, Where::NoScreen, "this login has no desktop"))
-        .or_else(|| not_watching(machine))
-        .or_else(|| NATIVE.shows(machine, Where::Desk, at_the_desk))
-        .or_else(by_display)
-        .or_else(|| CONTAINER.shows(machine, Where::NoScreen, "a container has no desktop"))
-        .or_else(by_session)
-        .or_else(|| VARIABLES_HIDDEN.shows(machine, Where::Unknown, "the variables are hidden"))
-        .unwrap_or_else(|| Known::new(Where::NoScreen, "there is no desktop"))
+    match view.value {
+        Truth::Yes => Some(present),
+        _ if !is_named => None,
+        Truth::Unknown => Some(view.gives(Where::Unknown)),
+        Truth::No => Some(view.gives(Where::NoScreen)),
+    }
+}
+
+fn is_a_named_remote_desktop(machine: &Machine, displays: &AllDisplays) -> bool {
+    let is_named = machine.is_of_kind(Kind::Desktop)
+        || displays.login.any_is_served_by(ServerKind::OtherRemote)
+        || machine.has(&markers::SELKIES);
+    if !is_named || displays.login.are_dead_or_headless() {
+        return false;
+    }
+    // A desktop that was started over SSH keeps the variables of that login.
+    !machine.is("remote:ssh")
+        || machine.is("session:desktop")
+        || machine.has(&markers::VNC_DESKTOP)
+        || has_mark(machine, Mark::HoldsWindow)
+}
+
+/// A program that was started over SSH may have put a window on this machine's screen since.
+fn has_stale_ssh_variables(machine: &Machine, displays: &AllDisplays) -> bool {
+    if !machine.is("remote:ssh") || is_a_remote_terminal(machine) {
+        return false;
+    }
+    let facts = &machine.facts;
+    has_mark(machine, Mark::HoldsWindow) && displays.login.any_is_live()
+        || facts.os() == Os::MacOs
+            && facts.is(system::GRAPHICAL, Truth::Yes)
+            && facts.is(system::REMOTE, Truth::No)
+}
+
+/// A notebook or a web terminal serves whoever connects to it.
+fn has_a_remote_client(machine: &Machine) -> bool {
+    let mut ancestors = machine.facts.processes(Scope::Inherited).iter();
+    if !ancestors.any(|process| process.is(Mark::HoldsNetwork))
+        && !machine.has(&markers::NOTEBOOK_KERNEL)
+    {
+        return false;
+    }
+    let Some(connections) = machine.facts.get(system::CONNECTIONS) else { return false };
+    connections.0.iter().any(|process| {
+        process.connections.contains(&Connection::RemoteClient)
+            || process.clients.iter().any(|name| pattern::matches_any(PORT_FORWARDERS, name))
+    })
+}
+
+/// Windows keeps a session's desktop after its user has left.
+fn has_left_the_session(machine: &Machine) -> Option<Known<Where>> {
+    match machine.facts.get(system::SESSION_STATE)? {
+        SessionState::Active => None,
+        SessionState::Disconnected => {
+            Some(Known::new(Where::NoScreen, "nobody is connected to this Windows session"))
+        }
+        SessionState::Unknown => {
+            Some(Known::new(Where::Unknown, "this Windows session may be disconnected"))
+        }
+    }
+}
+
+/// With no sign that the user is elsewhere, whether they have a screen here.
+fn here(machine: &Machine, best: &[&Display]) -> Known<Where> {
+    if machine.is_any(BESIDE_A_DESKTOP) {
+        return Known::new(Where::Beside, "you are at the desktop that this system runs inside");
+    }
+    if desktop::is_denied_by_the_system(machine) {
+        return Known::new(Where::NoScreen, NO_NATIVE_DESKTOP);
+    }
+    if let Some(place) = has_left_the_session(machine) {
+        return place;
+    }
+    if machine.is("display:native") {
+        return AT_THE_DESKTOP;
+    }
+    if let Some(seen) =
+        best.iter().map(|display| display.is_seen(machine)).max_by_key(|seen| seen.value)
+    {
+        return match seen.value {
+            Truth::Yes => AT_THE_DESKTOP,
+            Truth::Unknown => seen.gives(Where::Unknown),
+            Truth::No => seen.gives(Where::NoScreen),
+        };
+    }
+    if machine.is_plain_container() {
+        return Known::new(Where::NoScreen, "this container has no desktop");
+    }
+    if machine.is("session:desktop") {
+        if machine.facts.login().is_listed && !has_portal(machine) {
+            return Known::new(Where::Unknown, "hostkind could not find your desktop's display");
+        }
+        return AT_THE_DESKTOP;
+    }
+    if display::are_hidden(&machine.facts) {
+        return Known::new(Where::Unknown, VARIABLES_HIDDEN);
+    }
+    Known::new(Where::NoScreen, "there is no desktop here")
+}
+
+/// The `xdg-open` of these sandboxes asks the desktop's portal, and needs no display.
+/// <https://github.com/flatpak/flatpak-xdg-utils/blob/3a69991/src/xdg-open.c>
+pub(super) fn has_portal(machine: &Machine) -> bool {
+    machine.is_any(&["container:flatpak", "container:snap"])
 }

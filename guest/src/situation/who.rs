@@ -1,12 +1,15 @@
 //! Who follows this run.
 
-use super::Truth::No;
-use super::keys::{self, Source};
-use super::{Known, session};
-use crate::facts::lineage::ATTACHED;
-use crate::rule::Rule::*;
+use hostkind_model::system;
+use hostkind_model::values::Truth;
+
+use super::Known;
+use super::session::{Service, Session, Starter};
+use super::terminal::{self, Keyboard};
+use crate::facts::{Multiplexer, Scope};
+use crate::names::processes::SSH_SERVERS;
 use crate::rule::{Kind, Machine};
-use crate::vendors::terms::*;
+use crate::vendors::markers;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Who {
@@ -18,63 +21,88 @@ pub enum Who {
     /// A multiplexer's session, which a person has left and may come back to.
     Detached,
     /// A service that a person may be using, from wherever they are.
-    Visitor,
+    PossibleUser,
     Unknown,
 }
 
-signs! {
-    CI = Tagged(&["ci"]);
-    /// People set `CI` to silence prompts, and forget it.
-    ONLY_CALLED_CI = All(&[Tagged(&["ci:other"]), Tagged(&["remote"])]);
-    PLATFORM = All(&[
-        OfKind(Kind::Platform),
-        Not(&Any(&[TERMINAL, Tagged(&["remote"]), IN_A_KERNEL])),
-    ]);
-    DETACHED = Multiplexer(&[ATTACHED[0]]);
-    AGENT = Tagged(&["agent"]);
-    /// Nothing is left of the login but its variables.
-    LOGGED_OUT = All(&[
-        Tagged(&["remote:ssh"]),
-        NO_TERMINAL,
-        Not(&Any(&[
-            Process(SSH_SERVERS),
-            ATTACHED_CLIENT,
-            OfKind(Kind::Terminal),
-            OfKind(Kind::Desktop),
-        ])),
-        Entry("process.ties", &["self"]),
-    ]);
-    LOGIN_SEEN = Tagged(&["session:desktop", "remote"]);
-    HAS_A_TERMINAL = TERMINAL;
+pub(super) fn find(machine: &Machine, session: &Session) -> Known<Who> {
+    let facts = &machine.facts;
+    if session.batch.is_some() {
+        return Known::new(Who::Nobody, "this is a batch job on a cluster");
+    }
+    if session.build.is_some() {
+        return Known::new(Who::Nobody, "this is an automated build");
+    }
+    if machine.is("ci") && !is_a_person_despite_ci(machine) {
+        return Known::new(Who::Nobody, "this is a CI job");
+    }
+    if let Some(service) = session.service {
+        return behind_a_service(service);
+    }
+    if is_a_hosted_application(machine) {
+        return Known::new(Who::Nobody, "a hosting platform runs this program");
+    }
+    if facts.login().multiplexer == Some(Multiplexer::Detached) {
+        return Known::new(Who::Detached, "nobody is attached to this terminal session");
+    }
+    if machine.is("agent") {
+        return Known::new(Who::Agent, "an agent runs this command for you");
+    }
+    if has_outlived_its_login(machine) {
+        return Known::new(Who::Unknown, "this process has outlived its SSH login");
+    }
+    if machine.is_any(&["session:desktop", "remote"]) {
+        return Known::new(Who::Person, "you are logged in");
+    }
+    if let Some(why) = terminal::lacks_a_size(facts) {
+        return Known::new(Who::Unknown, why);
+    }
+    if facts.has_terminal() == Truth::Yes {
+        return Known::new(Who::Person, "this process has a terminal");
+    }
+    Known::new(Who::Unknown, "nothing shows whether a person or a job started this")
 }
 
-pub(super) fn find(machine: &Machine) -> Known<Who> {
-    let session = session::of(machine);
-    let job = |clues: &Option<String>, reason| {
-        Some(Known::new(Who::Nobody, reason).because(clues.as_ref()?))
+/// People set `CI` to silence prompts, and forget it.
+fn is_a_person_despite_ci(machine: &Machine) -> bool {
+    machine.is("ci:other")
+        && machine.is("remote")
+        && matches!(terminal::keyboard(&machine.facts), Some(Keyboard::Person | Keyboard::Hidden))
+}
+
+fn behind_a_service(Service { starter, may_be_in_use }: Service) -> Known<Who> {
+    if may_be_in_use {
+        let why = match starter {
+            Starter::Timer => "a timer started this, though someone may be using it",
+            Starter::Launchd => "launchd started this, and not an application of yours",
+            _ => "this runs as a service, though someone may be using it",
+        };
+        return Known::new(Who::PossibleUser, why);
+    }
+    let why = match starter {
+        Starter::Timer => "a timer started this",
+        Starter::ProcessManager => "a process manager started this",
+        _ => "this runs as a service",
     };
-    let is_typed_at = || matches!(keys::source(machine), Some(Source::Person | Source::Unseen));
-    let by_terminal = || match keys::is_unsized(machine) {
-        true => Some(Known::new(Who::Unknown, "nobody has given the terminal a size")),
-        false => HAS_A_TERMINAL.shows(machine, Who::Person, "there is a terminal"),
-    };
-    job(&session.batch, "it is a batch job")
-        .or_else(|| job(&session.build, "it is a build"))
-        .or_else(|| {
-            let job = CI.shows(machine, Who::Nobody, "it is a CI job")?;
-            (!(ONLY_CALLED_CI.holds(machine) && is_typed_at())).then_some(job)
-        })
-        .or_else(|| {
-            let followed = session.followed.as_ref()?;
-            Some(followed.gives(if followed.value == No { Who::Nobody } else { Who::Visitor }))
-        })
-        .or_else(|| PLATFORM.shows(machine, Who::Nobody, "a platform runs it"))
-        .or_else(|| DETACHED.shows(machine, Who::Detached, "no client is attached"))
-        .or_else(|| AGENT.shows(machine, Who::Agent, "a person gave an agent its task"))
-        .or_else(|| {
-            LOGGED_OUT.holds(machine).then(|| Known::new(Who::Unknown, "it has left its login"))
-        })
-        .or_else(|| LOGIN_SEEN.shows(machine, Who::Person, "a person logged in"))
-        .or_else(by_terminal)
-        .unwrap_or_else(|| Known::new(Who::Unknown, "nothing shows a person, or a job"))
+    Known::new(Who::Nobody, why)
+}
+
+fn is_a_hosted_application(machine: &Machine) -> bool {
+    machine.is_of_kind(Kind::Platform)
+        && machine.facts.has_terminal() != Truth::Yes
+        && !machine.is("remote")
+        && !machine.has(&markers::NOTEBOOK_KERNEL)
+}
+
+/// Nothing is left of the login but its variables.
+fn has_outlived_its_login(machine: &Machine) -> bool {
+    if !machine.is("remote:ssh") || machine.facts.has_terminal() != Truth::No {
+        return false;
+    }
+    let is_live = machine.is_under(SSH_SERVERS, Scope::Login)
+        || machine.facts.login().has_attached_client()
+        || machine.is_of_kind(Kind::Terminal)
+        || machine.is_of_kind(Kind::Desktop);
+    // Only a host that lists connections is known to list every ancestor.
+    !is_live && machine.facts.get(system::CONNECTIONS).is_some()
 }

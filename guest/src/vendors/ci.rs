@@ -2,16 +2,16 @@
 //! <https://github.com/watson/ci-info/blob/HEAD/vendors.json>. A marker counts whatever `CI` says.
 //! "std-env" is <https://github.com/unjs/std-env/blob/HEAD/src/providers.ts>.
 
-use super::terms::{NO_DESK, ON, PERHAPS_AT_A_DESK, TERMINAL};
+use hostkind_model::values::Truth;
+
+use super::terms::{NO_DESKTOP, ON, TERMINAL};
 use crate::rule::Rule::{self, *};
 use crate::rule::{OFF, Row};
 
 const CI: Rule = Flag("CI");
 
-const NO_PERSON: Rule = Named(
-    "no person at a desk or a remote terminal",
-    &All(&[NO_DESK, Any(&[CI, Not(&All(&[Tagged(&["remote"]), TERMINAL]))])]),
-);
+/// Nobody is at a desktop, and nobody is at a remote terminal unless `CI` is on too.
+const NO_PERSON: Rule = All(&[NO_DESKTOP, Not(&All(&[Not(&CI), Tagged(&["remote"]), TERMINAL]))]);
 
 /// A variable that people also export to talk to the service, or whose name is anyone's.
 macro_rules! weak {
@@ -27,7 +27,7 @@ pub const ROWS: &[Row] = &[
     ("appcenter", Set("APPCENTER_BUILD_ID")),
     ("appcircle", Flag("AC_APPCIRCLE")),
     ("appveyor", Flag("APPVEYOR")),
-    ("azure-pipelines", Any(&[Flag("TF_BUILD"), Process(&["name=Agent.Worker"])])),
+    ("azure-pipelines", Any(&[Flag("TF_BUILD"), Process(&["Agent.Worker"])])),
     // These two are from std-env.
     ("azure-pipelines", weak!("SYSTEM_TEAMFOUNDATIONCOLLECTIONURI")),
     ("azure-static", Set("INPUT_AZURE_STATIC_WEB_APPS_API_TOKEN")),
@@ -40,7 +40,7 @@ pub const ROWS: &[Row] = &[
     ("capawesome", Flag("CAPAWESOME_CLOUD")),
     ("circle", Flag("CIRCLECI")),
     ("cirrus", Flag("CIRRUS_CI")),
-    ("cloudflare-pages", All(&[Flag("CF_PAGES"), NO_DESK])),
+    ("cloudflare-pages", All(&[Flag("CF_PAGES"), NO_DESKTOP])),
     ("cloudflare-workers", Flag("WORKERS_CI")),
     ("codebuild", Set("CODEBUILD_BUILD_ARN")),
     ("codefresh", Set("CF_BUILD_ID")),
@@ -66,7 +66,7 @@ pub const ROWS: &[Row] = &[
     ("gitea-actions", Flag("GITEA_ACTIONS")),
     ("github-actions", All(&[Flag("GITHUB_ACTIONS"), Not(&Flag("GITEA_ACTIONS"))])),
     // https://github.com/actions/runner/blob/HEAD/src/Runner.Listener/JobDispatcher.cs
-    ("github-actions", Process(&["name=Runner.Worker"])),
+    ("github-actions", Process(&["Runner.Worker"])),
     ("gitlab", Any(&[Flag("GITLAB_CI"), Set("CI_MERGE_REQUEST_ID")])),
     ("gocd", Set("GO_PIPELINE_LABEL")),
     ("google-cloud-build", weak!("BUILDER_OUTPUT")),
@@ -78,7 +78,7 @@ pub const ROWS: &[Row] = &[
     ("hudson", All(&[
         Set("HUDSON_URL"),
         Not(&Set("JENKINS_URL")),
-        Any(&[Set("BUILD_ID"), NO_DESK]),
+        Any(&[Set("BUILD_ID"), NO_DESKTOP]),
     ])),
     ("jenkins", All(&[Set("JENKINS_URL"), Set("BUILD_ID")])),
     ("layerci", Flag("LAYERCI")),
@@ -90,7 +90,7 @@ pub const ROWS: &[Row] = &[
     ("prow", Set("PROW_JOB_ID")),
     ("releasehub", weak!("RELEASE_BUILD_ID")),
     // RENDER is set at run time too. https://render.com/docs/environment-variables
-    ("render", All(&[Env("RENDER", ON), CI, NO_DESK])),
+    ("render", All(&[Env("RENDER", ON), CI, NO_DESKTOP])),
     ("rwx", weak!("RWX")),
     ("sail", Flag("SAILCI")),
     ("screwdriver", Flag("SCREWDRIVER")),
@@ -106,7 +106,7 @@ pub const ROWS: &[Row] = &[
     ("vela", Env("VELA", ON)),
     // VERCEL is set at run time too, and `vercel build` sets NOW_BUILDER on a laptop.
     // https://github.com/vercel/vercel/blob/HEAD/packages/cli/src/commands/build/index.ts
-    ("vercel", All(&[Any(&[Flag("NOW_BUILDER"), All(&[Flag("VERCEL"), CI])]), NO_DESK])),
+    ("vercel", All(&[Any(&[Flag("NOW_BUILDER"), All(&[Flag("VERCEL"), CI])]), NO_DESKTOP])),
     ("woodpecker", Env("CI", &["woodpecker"])),
     // The second variable is reported.
     ("xcode-cloud", Any(&[Set("CI_XCODE_PROJECT"), Flag("CI_XCODE_CLOUD")])),
@@ -120,7 +120,7 @@ pub const ROWS: &[Row] = &[
             All(&[UNNAMED_BUILD, Not(&Env("CI", OFF)), NO_PERSON]),
         ]),
         Not(&Tagged(&["ci", "agent"])),
-        Not(&PERHAPS_AT_A_DESK),
+        Not(&AtDesktop(Truth::Unknown)),
     ])),
 ];
 

@@ -39,7 +39,7 @@ macro_rules! kernel_argument {
 const OTHER_CLOUD_SHELLS: &[&str] =
     &["cloud:alibaba", "cloud:aws", "cloud:azure", "cloud:ibm", "cloud:oracle", "cloud:tencent"];
 
-const NOT_EMULATED: Rule = Named("not emulated", &All(&[NO_DESK, Not(&EMULATOR)]));
+const NOT_EMULATED: Rule = All(&[NO_DESKTOP, Not(&EMULATOR)]);
 
 #[rustfmt::skip]
 const EMULATOR: Rule = Any(&[
@@ -182,13 +182,13 @@ pub const ROWS: &[Row] = &[
     // Reported: Serverless Cloud Function.
     ("tencent", platform!(Env("TENCENTCLOUD_RUNENV", &["SCF"]))),
 
-    // Sandboxes for agents. A desktop in one is the agent's, so it is no desk.
+    // Sandboxes for agents. A desktop in one is the agent's, so it does not count.
     // https://github.com/e2b-dev/infra/blob/HEAD/packages/envd/main.go
     ("e2b", Of(AgentSandbox, &Any(&[Env("E2B_SANDBOX", ON), hosted!(Set("E2B_SANDBOX_ID"))]))),
     // https://github.com/daytonaio/daytona/blob/b5a5d9e78d76/apps/runner/pkg/docker/container_configs.go
     ("daytona", Of(AgentSandbox, &All(&[
         Set("DAYTONA_SANDBOX_ID"),
-        Any(&[Set("DAYTONA_SANDBOX_USER"), NO_DESK]),
+        Any(&[Set("DAYTONA_SANDBOX_USER"), NO_DESKTOP]),
     ]))),
     // Reported.
     ("anthropic", Of(AgentSandbox, &Env("CLAUDE_CODE_REMOTE", ON))),

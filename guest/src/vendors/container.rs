@@ -3,7 +3,7 @@
 //! hostkind's own judgement.
 
 use super::terms::*;
-use crate::rule::Kind::OnADesk;
+use crate::rule::Kind::SharesDesktop;
 use crate::rule::Rule::{self, *};
 use crate::rule::{Link, NO_TAG, Route, Row};
 
@@ -66,6 +66,9 @@ const EXPORTED_IMAGE: Rule = Named(
     &Any(&[WHOLE_DISK_ROOT, BOOTED_FROM_DISK, All(&[WSL_DISTRO, Not(&OVERLAY_ROOT)])]),
 );
 
+/// What no pod has. The situation finds the desktop only later, since that depends on this table.
+const PERSONAL_COMPUTER: Rule = Any(&[Set("XDG_CURRENT_DESKTOP"), Set("WSL_DISTRO_NAME"), MACOS]);
+
 const KUBERNETES: Rule = Tagged(&["container:kubernetes"]);
 
 const ENGINES: &[&str] =
@@ -86,7 +89,7 @@ pub const ROWS: &[Row] = &[
     // https://github.com/kubernetes/client-go/blob/HEAD/rest/config.go
     ("kubernetes", All(&[
         Set("KUBERNETES_SERVICE_HOST"),
-        Not(&All(&[DESK_VARIABLES, Not(&OVERLAY_ROOT)])),
+        Not(&All(&[PERSONAL_COMPUTER, Not(&OVERLAY_ROOT)])),
     ])),
     // https://github.com/MicrosoftDocs/Virtualization-Documentation/blob/019e9ae44cc4/virtualization/windowscontainers/manage-containers/container-security.md
     ("other", All(&[
@@ -168,53 +171,53 @@ pub const ROWS: &[Row] = &[
 
     // Distrobox creates Toolbx's marker as well, so it goes first.
     // https://github.com/89luca89/distrobox/blob/1.8.2.5/distrobox-enter
-    ("distrobox", Of(OnADesk, &Set("DISTROBOX_ENTER_PATH"))),
+    ("distrobox", Of(SharesDesktop, &Set("DISTROBOX_ENTER_PATH"))),
     // https://github.com/89luca89/distrobox/blob/HEAD/pkg/containermanager/providers/podman.go
-    ("distrobox", Of(OnADesk, &All(&[
+    ("distrobox", Of(SharesDesktop, &All(&[
         Path("/run/.toolboxenv"),
         Any(&[Set("CONTAINER_ID"), Path("/usr/bin/distrobox-export")]),
     ]))),
     // https://github.com/containers/toolbox/blob/HEAD/src/pkg/utils/utils.go
-    ("toolbox", Of(OnADesk, &All(&[
+    ("toolbox", Of(SharesDesktop, &All(&[
         Any(&[Path("/run/.toolboxenv"), Path("/run/.toolbxenv")]),
         Not(&Tagged(&["container:distrobox"])),
     ]))),
     // https://github.com/flatpak/flatpak/blob/HEAD/common/flatpak-run.c
-    ("flatpak", Of(OnADesk, &Any(&[Path("/.flatpak-info"), manager!("flatpak")]))),
+    ("flatpak", Of(SharesDesktop, &Any(&[Path("/.flatpak-info"), manager!("flatpak")]))),
     // An editor that is a classic snap hands the variables on to its terminals.
     // https://github.com/snapcore/snapd/blob/3f32ddbf63fa/snap/snapenv/snapenv.go
-    ("snap", Of(OnADesk, &All(&[
+    ("snap", Of(SharesDesktop, &All(&[
         Set("SNAP"),
         Set("SNAP_NAME"),
         Any(&[Line(CGROUP, &["*/snap.*"]), Not(&WHOLE_DISK_ROOT)]),
     ]))),
     // Reported: Steam's runtime for games.
-    ("pressure-vessel", Of(OnADesk, &Any(&[
+    ("pressure-vessel", Of(SharesDesktop, &Any(&[
         manager!("pressure-vessel"),
         Path("/run/pressure-vessel"),
     ]))),
     // https://github.com/apptainer/apptainer/blob/HEAD/internal/pkg/runtime/launch/launcher_linux.go
-    ("apptainer", Of(OnADesk, &Any(&[Set("APPTAINER_CONTAINER"), Set("SINGULARITY_CONTAINER")]))),
-    ("apptainer", Of(OnADesk, &Path("/.singularity.d"))),
+    ("apptainer", Of(SharesDesktop, &Any(&[Set("APPTAINER_CONTAINER"), Set("SINGULARITY_CONTAINER")]))),
+    ("apptainer", Of(SharesDesktop, &Path("/.singularity.d"))),
     // https://github.com/netblue30/firejail/blob/HEAD/src/firejail/env.c
-    ("firejail", Of(OnADesk, &manager!("firejail"))),
+    ("firejail", Of(SharesDesktop, &manager!("firejail"))),
     // The release has changed over the years and the date has not.
     // https://github.com/google/gvisor/blob/HEAD/pkg/sentry/kernel/version/version.go
     ("gvisor", File(KERNEL_VERSION, &["* SMP Sun Jan 10 15:06:54 PST 2016*"])),
     ("gvisor", File(KERNEL_RELEASE, &["*-gvisor"])),
     // https://github.com/termux/proot-distro/blob/HEAD/proot_distro/constants.py
-    ("proot", Of(OnADesk, &File(KERNEL_RELEASE, &["*-PRoot-Distro"]))),
-    ("proot", Of(OnADesk, &Any(&[Linked(&TRACER, &["proot*"]), manager!("proot")]))),
+    ("proot", Of(SharesDesktop, &File(KERNEL_RELEASE, &["*-PRoot-Distro"]))),
+    ("proot", Of(SharesDesktop, &Any(&[Linked(&TRACER, &["proot*"]), manager!("proot")]))),
     // Reported by https://github.com/Dart-Code/Dart-Code/blob/HEAD/src/shared/constants.ts
-    ("crostini", Of(OnADesk, &Path("/dev/.cros_milestone"))),
+    ("crostini", Of(SharesDesktop, &Path("/dev/.cros_milestone"))),
     // Reported: a Linux machine on its user's Mac, unless it is one of the Docker containers there.
-    ("orbstack", Of(OnADesk, &All(&[ORBSTACK_KERNEL, Not(&OVERLAY_ROOT), Not(&Tagged(ENGINES))]))),
+    ("orbstack", Of(SharesDesktop, &All(&[ORBSTACK_KERNEL, Not(&OVERLAY_ROOT), Not(&Tagged(ENGINES))]))),
 
     ("other", All(&[UNNAMED, Not(&Tagged(&["container"]))])),
 ];
 
 /// The tags of the rows of that kind, which `refined` names. A test compares the two.
-pub const ON_A_DESK: &[&str] = &[
+pub const SHARING_A_DESKTOP: &[&str] = &[
     "container:toolbox",
     "container:distrobox",
     "container:flatpak",
@@ -261,10 +264,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_policy_names_exactly_the_rows_that_are_on_a_desk() {
+    fn the_policy_names_exactly_the_rows_that_share_a_desktop() {
         for (name, rule) in ROWS {
-            let is_named = ON_A_DESK.contains(&&*format!("container:{name}"));
-            assert_eq!(matches!(rule, Of(OnADesk, _)), is_named, "{name}");
+            let is_named = SHARING_A_DESKTOP.contains(&&*format!("container:{name}"));
+            assert_eq!(matches!(rule, Of(SharesDesktop, _)), is_named, "{name}");
         }
     }
 }

@@ -1,9 +1,13 @@
 //! Sessions whose user sits at another computer.
 
+use hostkind_model::system;
+
 use super::terms::*;
+use crate::facts::Scope::Own;
+use crate::names::displays::{LOCAL_ADDRESS, ServerKind};
+use crate::names::processes::*;
 use crate::rule::Kind::{Desktop, Terminal};
 use crate::rule::Rule::{self, *};
-use crate::rule::Scope::Own;
 use crate::rule::{Link, Route, Row};
 
 /// For a host that does not list the ancestors.
@@ -16,16 +20,23 @@ const PARENTS: Link = Link {
 /// PAM's name for each server. OpenSSH's is in its servconf.c. No source confirms Dropbear's.
 /// <https://github.com/tailscale/tailscale/blob/HEAD/ssh/tailssh/incubator_linux.go>
 const SSH_IN_LOGIND: Rule =
-    Linked(&LOGIN, &["SERVICE=sshd", "SERVICE=dropbear", "SERVICE=tailscaled"]);
+    Linked(&LOGIND, &["SERVICE=sshd", "SERVICE=dropbear", "SERVICE=tailscaled"]);
+
+/// tmux refreshes the display at each attach, so marks of a remote login are then left over.
+const TMUX_WITH_A_LOCAL_DISPLAY: Rule =
+    All(&[Set("TMUX"), Any(&[Env("DISPLAY", LOCAL_ADDRESS.patterns), Set("WAYLAND_DISPLAY")])]);
+
+/// It streams an Xvfb. <https://github.com/linuxserver/docker-baseimage-selkies>
+pub const SELKIES: Rule = Set("SELKIES_INTERPOSER");
 
 /// A login that has ended, or whose multiplexer is now used from elsewhere, is history.
 const REMOTE_LOGIN: Rule = Named(
     "a live remote login in logind",
     &All(&[
-        Linked(&LOGIN, &["REMOTE=1", "REMOTE=yes"]),
-        Not(&Linked(&LOGIN, &["STATE=closing"])),
-        Not(&TMUX_AT_A_DESK),
-        Not(&ATTACHED_CLIENT),
+        Linked(&LOGIND, &["REMOTE=1", "REMOTE=yes"]),
+        Not(&Linked(&LOGIND, &["STATE=closing"])),
+        Not(&TMUX_WITH_A_LOCAL_DISPLAY),
+        Not(&AttachedClient),
     ]),
 );
 
@@ -38,8 +49,8 @@ const ORBSTACK_SHELL: Rule = All(&[Env("SSH_CONNECTION", &["* 0 * 22"]), ORBSTAC
 const NOT_IN_TMUX: Rule = Not(&Any(&[Set("TMUX"), Set("HOMEBREW_TMUX")]));
 
 /// The system's word outranks a variable, which a session keeps when it moves to the console.
-const NOT_CALLED_LOCAL: Rule = Not(&System("session.remote", &["no"]));
-const CALLED_REMOTE: Rule = System("session.remote", &["yes"]);
+const NOT_CALLED_LOCAL: Rule = Not(&System(system::REMOTE.name, &["no"]));
+const CALLED_REMOTE: Rule = System(system::REMOTE.name, &["yes"]);
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -60,7 +71,7 @@ pub const ROWS: &[Row] = &[
             "*/dropbear.service",
         ]),
         NOT_IN_TMUX,
-        Not(&ATTACHED_CLIENT),
+        Not(&AttachedClient),
     ])),
     // https://github.com/gravitational/teleport/blob/HEAD/constants.go
     ("ssh", Set("SSH_TELEPORT_USER")),
@@ -92,16 +103,16 @@ pub const ROWS: &[Row] = &[
     ]))),
     // https://github.com/neutrinolabs/xrdp/blob/HEAD/sesman/sesexec/env.c
     // https://github.com/neutrinolabs/xrdp/blob/HEAD/sesman/libsesman/verify_user_pam.c
-    ("rdp", Of(Desktop, &Any(&[Set("XRDP_SESSION"), RDP_SERVER]))),
-    ("rdp", Of(Desktop, &All(&[Linked(&LOGIN, &["SERVICE=xrdp-sesman"]), Not(&ATTACHED_CLIENT)]))),
+    ("rdp", Of(Desktop, &Any(&[Set("XRDP_SESSION"), Served(ServerKind::Rdp)]))),
+    ("rdp", Of(Desktop, &All(&[Linked(&LOGIND, &["SERVICE=xrdp-sesman"]), Not(&AttachedClient)]))),
     // https://github.com/TigerVNC/tigervnc/blob/v1.10.1/unix/vncserver
-    ("vnc", Of(Desktop, &Any(&[Set("VNCDESKTOP"), VNC_SERVER]))),
+    ("vnc", Of(Desktop, &Any(&[Set("VNCDESKTOP"), Served(ServerKind::Vnc)]))),
     // https://github.com/TigerVNC/tigervnc/tree/HEAD/unix/vncserver
     ("vnc", Of(Desktop, &All(&[
-        Any(&[Linked(&LOGIN, &["SERVICE=tigervnc"]), Line(CGROUP, &["*vncserver@*.service"])]),
-        Not(&ATTACHED_CLIENT),
+        Any(&[Linked(&LOGIND, &["SERVICE=tigervnc"]), Line(CGROUP, &["*vncserver@*.service"])]),
+        Not(&AttachedClient),
     ]))),
-    ("xpra", Of(Desktop, &XPRA_SERVER)),
+    ("xpra", Of(Desktop, &Served(ServerKind::Xpra))),
     // These three are reported. X2Go is built on NX.
     ("x2go", Of(Desktop, &Set("X2GO_SESSION"))),
     ("nomachine", Of(Desktop, &All(&[
@@ -118,7 +129,7 @@ pub const ROWS: &[Row] = &[
             Tagged(&["remote:ssh"]),
             Not(&Any(&[
                 Tagged(&["wsl", "container:toolbox", "container:distrobox"]),
-                TMUX_AT_A_DESK,
+                TMUX_WITH_A_LOCAL_DISPLAY,
             ])),
         ]),
     ]))),
@@ -131,7 +142,7 @@ pub const ROWS: &[Row] = &[
         Env("RSTUDIO_PROGRAM_MODE", &["server"]),
         Set("RS_SERVER_URL"),
     ]))),
-    ("rstudio", Of(Terminal, &Process(&["name=rserver"]))),
+    ("rstudio", Of(Terminal, &Process(&["rserver"]))),
     // Google's: https://github.com/firebase/firebase-tools/blob/HEAD/src/utils.ts
     ("cloud-shell", Of(Terminal, &Any(&[Flag("CLOUD_SHELL"), Flag("GOOGLE_CLOUD_SHELL")]))),
     ("cloud-shell", Of(Terminal, &Any(&[AWS_CLOUD_SHELL, AZURE_CLOUD_SHELL, ORACLE_CLOUD_SHELL]))),
@@ -140,7 +151,13 @@ pub const ROWS: &[Row] = &[
     ("cluster", All(&[CLUSTER_JOB, PERSON_IN_THE_JOB])),
 
     ("other", All(&[
-        Any(&[REMOTE_LOGIN, CALLED_REMOTE, Process(OTHER_TERMINAL_SERVERS), OTHER_REMOTE_SERVER]),
+        Any(&[
+            REMOTE_LOGIN,
+            CALLED_REMOTE,
+            Process(OTHER_TERMINAL_SERVERS),
+            Served(ServerKind::OtherRemote),
+            SELKIES,
+        ]),
         Not(&Tagged(&["remote"])),
     ])),
 ];
@@ -171,8 +188,8 @@ pub const CLUSTER_JOB: Rule = Any(&[
 const PERSON_IN_THE_JOB: Rule = Any(&[
     // A job copies the variables of such a place too, so its processes are the better sign.
     All(&[Not(&AncestorsKnown), Tagged(&["remote:vnc", "remote:rstudio", "remote:jupyterhub"])]),
-    VNC_SERVER,
-    Process(&["name=rserver", "name=rsession", "name=jupyterhub-sing", "name=batchspawner-si"]),
+    Served(ServerKind::Vnc),
+    Process(&["rserver", "rsession", "jupyterhub-sing", "batchspawner-si"]),
     Env("PBS_ENVIRONMENT", &["PBS_INTERACTIVE"]),
     // Reported.
     Env("LSB_INTERACTIVE", &["Y"]),

@@ -3,11 +3,13 @@
 //!
 //! Firmware goes before CPUID, since many hypervisors borrow KVM's or Hyper-V's signature.
 
+use hostkind_model::system;
+
 use super::terms::*;
 use crate::rule::Rule::{self, *};
 use crate::rule::{NO_TAG, Row};
 
-const CPUID: &str = "cpu.hypervisor";
+const CPUID: &str = system::HYPERVISOR.name;
 const TREE_HYPERVISOR: &str = "/proc/device-tree/hypervisor/compatible";
 const TREE_MACHINE: &str = "/proc/device-tree/compatible";
 /// Slow on a large machine, so it is read only when nothing else can tell.
@@ -133,7 +135,7 @@ pub const ROWS: &[Row] = &[
     // Windows that runs Hyper-V, if only for its own security, sees the same CPUID as a guest.
     (NO_TAG, All(&[HYPER_V_CPUID, Any(&[WINDOWS, Tagged(&["wsl:1"])])])),
     ("microsoft", All(&[HYPER_V_CPUID, Any(&[NO_FIRMWARE, MICROSOFT_FIRMWARE])])),
-    ("other", Any(&[ANY_CPUID, System("cpu.virtualized", &["yes"])])),
+    ("other", Any(&[ANY_CPUID, System(system::VIRTUALIZED.name, &["yes"])])),
 
     ("zvm", Line("/proc/sysinfo", &["VM00 Control Program:* z/VM*"])),
     ("kvm", Line("/proc/sysinfo", &["VM00 Control Program:* KVM*", "VM00 Control Program:*"])),

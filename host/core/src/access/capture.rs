@@ -3,11 +3,14 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
+use hostkind_model::Extent;
+use hostkind_model::system::Cost;
+
 use super::{Grant, warnings};
 use crate::base::{Error, Place, limits};
 use crate::facts::snapshot::{self, CommandEntry, FileEntry};
 use crate::facts::{
-    CAUSES, Extent, Failure, Output, Probe, Probes, Snapshot, Subject, Warning, WarningKind, needs,
+    CAUSES, Failure, Output, Probe, Probes, Snapshot, Subject, Warning, WarningKind, needs,
 };
 use crate::input;
 
@@ -34,9 +37,6 @@ impl Capture {
     }
 }
 
-/// These open a port or search every process, so they are recorded only where a run asks for them.
-const ON_DEMAND: [&str; 3] = ["network.listen", "display.viewers", "process.ties"];
-
 /// A subject with a command's words, or with its one name.
 type Fact = (Subject, Vec<String>);
 
@@ -55,7 +55,11 @@ impl<'a> Recorder<'a> {
     /// Records the detector's needs.
     pub fn new(probes: &'a dyn Probes) -> Self {
         let recorder = Self { probes, answers: RefCell::default(), tested: BTreeSet::new() };
-        for need in needs::all().filter(|it| !it.is_numbered() && !ON_DEMAND.contains(&it.name)) {
+        for need in needs::ALL {
+            if need.is_numbered() || need.declaration().is_some_and(|fact| fact.cost == Cost::High)
+            {
+                continue;
+            }
             let words = need.name.split(|it| it == ' ' && need.subject == Subject::Command);
             let _ = recorder.ask(need.subject, &words.map(String::from).collect::<Vec<_>>());
         }
@@ -103,8 +107,10 @@ impl<'a> Recorder<'a> {
                 Ok(_) if fact.0 == Subject::Path => {}
                 Ok(_) if self.tested.contains(&fact) => unreduced.push(probe.to_string()),
                 Ok(Output { stdout, .. }) => {
-                    *stdout =
-                        needs::find(probe).map_or(Extent::Presence, |it| it.extent).reduce(stdout);
+                    *stdout = match needs::find(probe) {
+                        Some(need) => need.reduce(stdout),
+                        None => Extent::Presence.reduce(&[], stdout),
+                    };
                 }
             }
             let line = fact.1.join(" ");
@@ -191,7 +197,7 @@ fn store(
             snapshot.set_file(name, output.map(|it| FileEntry::Text(it.stdout)))
         }
         Subject::Command => snapshot.set_command(name, output.map(CommandEntry::Finished)),
-        Subject::System => snapshot.set_system_fact(name, output.map(|it| it.stdout)),
+        _ => snapshot.set_system_fact(name, output.map(|it| it.stdout)),
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::grant::Access;
 use super::{Grant, warnings};
 use crate::base::{Limit, limits};
-use crate::facts::{Extent, Failure, Output, Probe, Probes, Subject, Warning};
+use crate::facts::{Failure, Output, Probe, Probes, Subject, Warning};
 
 /// What to tell a guest. The outer error means that it has passed a limit, and must be stopped.
 pub type Reply<T> = Result<Result<T, Failure>, Limit>;
@@ -123,8 +124,8 @@ impl<P: Probes> Gate<P> {
             return Err(Limit::Probes);
         }
         let is_stranger = |process| !self.grant.names(probe) && !self.probes.is_kin(process);
-        let extent = self.grant.extent(probe);
-        let Some(extent) = extent.filter(|_| !probe.process().is_some_and(is_stranger)) else {
+        let access = self.grant.access(probe);
+        let Some(access) = access.filter(|_| !probe.process().is_some_and(is_stranger)) else {
             return Ok(Err(self.note(probe, Failure::Refused)));
         };
         let mut answer = match ask(&self.probes) {
@@ -134,8 +135,8 @@ impl<P: Probes> Gate<P> {
         if let Some(text) = text(&mut answer)
             && (self.guest != Guest::Detector || probe.is_of_other_processes())
         {
-            if !matches!(extent, Extent::Whole) {
-                *text = extent.reduce(text);
+            if let Access::Reduced(need) = access {
+                *text = need.reduce(text);
             }
             self.bytes_given += text.len();
             if self.guest != Guest::Detector && self.bytes_given > limits::ANSWER_BYTES {

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::warnings;
 use crate::base::{Error, Place};
-use crate::facts::{Extent, Probe, Subject, needs, paths};
+use crate::facts::needs::Need;
+use crate::facts::{Probe, Subject, needs, paths};
 
 /// What a policy may probe: the detector's needs, and whatever is added here.
 ///
@@ -35,6 +36,12 @@ struct Additions {
     command_remedy: Option<&'static str>,
     /// A policy may then name a command, though not run it.
     loads_any_command: bool,
+}
+
+/// How much of a fact a guest may see.
+pub(crate) enum Access {
+    Whole,
+    Reduced(&'static Need),
 }
 
 impl Grant {
@@ -93,16 +100,12 @@ impl Grant {
     pub(crate) fn bars_command(&self, words: &[String]) -> Option<String> {
         let probe = Probe::Command(words);
         let remedy = || self.0.command_remedy.map_or_else(|| warnings::remedy(probe), String::from);
-        (!self.0.loads_any_command && self.extent(probe).is_none()).then(remedy)
+        (!self.0.loads_any_command && self.access(probe).is_none()).then(remedy)
     }
 
     /// How much of a fact may be seen, if any.
-    pub(crate) fn extent(&self, probe: Probe) -> Option<Extent> {
-        if self.adds(probe) {
-            Some(Extent::Whole)
-        } else {
-            needs::find(probe).map(|need| need.extent)
-        }
+    pub(crate) fn access(&self, probe: Probe) -> Option<Access> {
+        if self.adds(probe) { Some(Access::Whole) } else { needs::find(probe).map(Access::Reduced) }
     }
 
     pub(crate) fn adds_text_of(&self, path: &str) -> bool {
@@ -118,7 +121,7 @@ impl Grant {
             Probe::Named(Subject::Env, name) => self.0.variables.contains(&*variable_key(name)),
             Probe::Named(Subject::Path | Subject::File, path) => self.0.paths.contains_key(path),
             Probe::Named(Subject::System, name) => self.0.system_facts.contains(name),
-            Probe::Named(Subject::Command, _) => false,
+            Probe::Named(..) => false,
             Probe::Command(words) => self.0.commands.contains(words),
         }
     }

@@ -1,9 +1,11 @@
 //! This host passes the test vectors that are published beside the WIT.
 
+use hostkind_model::{Extent, pattern};
 use serde_json::Value;
 
 use super::Grant;
-use crate::facts::{Extent, Patterns, Probe, Subject, needs};
+use super::grant::Access;
+use crate::facts::{Probe, Subject, needs};
 
 fn read(name: &str) -> Value {
     let path = format!("{}/../../wit/vectors/{name}.json", env!("CARGO_MANIFEST_DIR"));
@@ -25,7 +27,7 @@ fn texts(value: &Value) -> Vec<String> {
 #[test]
 fn patterns() {
     for vector in list(&read("patterns")) {
-        let matches = hostkind_pattern::matches(text(&vector["pattern"]), text(&vector["text"]));
+        let matches = pattern::matches(text(&vector["pattern"]), text(&vector["text"]));
         assert_eq!(matches, vector["matches"], "{vector}");
     }
 }
@@ -33,14 +35,14 @@ fn patterns() {
 #[test]
 fn reduction() {
     for vector in list(&read("reduction")) {
-        let patterns = Patterns(texts(&vector["patterns"]).join("\t").leak());
+        let patterns: Vec<_> = list(&vector["patterns"]).iter().map(text).collect();
         let extent = match text(&vector["extent"]) {
             "presence" => Extent::Presence,
             "whole" => Extent::Whole,
-            "mask" => Extent::Mask(patterns),
-            _ => Extent::Lines(patterns),
+            "mask" => Extent::Mask,
+            _ => Extent::Lines,
         };
-        assert_eq!(extent.reduce(text(&vector["text"])), vector["reduced"], "{vector}");
+        assert_eq!(extent.reduce(&patterns, text(&vector["text"])), vector["reduced"], "{vector}");
     }
 }
 
@@ -49,8 +51,8 @@ fn grants() {
     let file = read("grants");
     for need in list(&file["needs"]) {
         let is_it =
-            |it: needs::Need| it.subject.name() == need["subject"] && it.name == need["name"];
-        assert!(needs::all().any(is_it), "{need}");
+            |it: &needs::Need| it.subject.name() == need["subject"] && it.name == need["name"];
+        assert!(needs::ALL.iter().any(is_it), "{need}");
     }
     for vector in list(&file["vectors"]) {
         let grant = list(&vector["added"]).iter().fold(Grant::new(), |grant, added| {
@@ -64,9 +66,10 @@ fn grants() {
         });
         let words = texts(&vector["probe"]["words"]);
         let subject = Subject::from_name(text(&vector["probe"]["subject"])).unwrap();
-        let granted = match grant.extent(Probe::new(subject, &words)) {
+        let granted = match grant.access(Probe::new(subject, &words)) {
             None => "no",
-            Some(Extent::Whole) => "whole",
+            Some(Access::Whole) => "whole",
+            Some(Access::Reduced(need)) if need.extent == Extent::Whole => "whole",
             Some(_) => "as-need",
         };
         assert_eq!(granted, vector["granted"], "{vector}");

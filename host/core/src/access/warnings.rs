@@ -45,7 +45,7 @@ pub(super) fn about_text(probe: Probe, text: &str) -> Option<Warning> {
 pub(super) fn is_excused(probe: Probe, failure: Failure, grant: &Grant) -> bool {
     matches!(failure, Failure::Unrecorded | Failure::Unavailable | Failure::Refused)
         && !grant.names(probe)
-        && needs::find(probe).is_some_and(|need| !need.required)
+        && needs::find(probe).is_some_and(|need| !need.is_required)
 }
 
 /// How to allow a probe that was refused.

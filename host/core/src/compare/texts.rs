@@ -2,7 +2,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::facts::form::{self, Form};
+use hostkind_model::system;
+use hostkind_model::values::Form;
+
 use crate::formats::policy::{Check, Condition};
 
 /// How often a value may be compared with a text.
@@ -53,7 +55,10 @@ fn every_value(condition: &Condition) -> Option<Vec<&'static str>> {
         "os" => {
             Some(vec!["macos", "windows", "android", "freebsd", "netbsd", "openbsd", "solaris"])
         }
-        name => form::of(name).and_then(Form::words),
+        name => match system::find(name)?.form {
+            Form::Word(words) => Some(words.to_vec()),
+            _ => None,
+        },
     }
 }
 

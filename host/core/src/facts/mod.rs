@@ -1,7 +1,5 @@
 //! Where facts come from, and which of them the detector needs.
 
-mod extent;
-pub(crate) mod form;
 #[cfg(any(unix, windows))]
 pub mod live;
 pub(crate) mod needs;
@@ -10,12 +8,10 @@ mod probes;
 pub(crate) mod snapshot;
 mod warning;
 
-pub(crate) use extent::Extent;
-#[cfg(all(test, unix))]
-pub(crate) use extent::Patterns;
+pub use hostkind_model::{Failure, Output, Probe, Subject};
 #[cfg(any(unix, windows))]
 pub use live::Live;
 pub(crate) use probes::CAUSES;
-pub use probes::{Failure, Output, Probe, Probes, Subject};
+pub use probes::Probes;
 pub use snapshot::{KnownPlace, Origin, Snapshot, SnapshotLine, SnapshotLines, known_places};
 pub use warning::{Warning, WarningKind};

@@ -6,15 +6,14 @@ use super::{Ability, Answer, Tag, Verdict};
 use crate::base::{Error, Place};
 use crate::input::suggest;
 
-/// Written from the guest's rules by `guest/build`. A line for each tag: its name, a tab and its
-/// rule.
+/// `cargo xtask` writes a line for each tag: its name, a tab and what can give it away.
 const TAGS: &str = include_str!("tags.tsv");
 
 fn rows() -> impl Iterator<Item = (&'static str, &'static str)> {
     TAGS.lines().filter_map(|line| line.split_once('\t'))
 }
 
-/// Every tag that the detector can give, sorted, with its whole rule as evidence.
+/// Every tag that the detector can give, sorted, with what can give it away as its evidence.
 ///
 /// ```
 /// # use hostkind_core::formats::known_tags;

@@ -6,6 +6,7 @@ mod files;
 mod format;
 mod lines;
 mod places;
+pub(crate) mod system_facts;
 pub(crate) mod typed;
 
 use std::collections::BTreeMap;
@@ -25,7 +26,7 @@ use super::{Failure, Output, Probes, Warning};
 use crate::base::{Error, Place, limits};
 use crate::input::{self, BYTE_ORDER_MARK, json};
 
-pub(crate) const HYPERVISOR: &str = "cpu.hypervisor";
+pub(crate) const HYPERVISOR: &str = hostkind_model::system::HYPERVISOR.name;
 
 /// The facts of a recorded or made-up machine. It serializes to the snapshot format.
 ///

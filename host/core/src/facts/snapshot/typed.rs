@@ -1,10 +1,12 @@
 //! What people mean by the words that they type into a snapshot.
 //!
 //! Version 1 takes any text in these places, so none is an error. Each gets its meaning, or where
-//! that is not sure, keeps its literal one and earns a doubt.
+//! that is not sure, keeps its literal one and earns a warning.
 
-use super::FileEntry;
-use crate::facts::{Extent, Probe, Subject, form, needs};
+use hostkind_model::system as declared;
+
+use super::{FileEntry, system_facts};
+use crate::facts::{Probe, Subject, needs};
 use crate::input::suggest;
 
 /// Rust's names for the systems that have no everyday name below.
@@ -53,7 +55,7 @@ pub(crate) fn known_system(name: &str) -> Option<&'static str> {
     }
 }
 
-/// Like [`known_system`]. The error is a doubt.
+/// Like [`known_system`]. The error is a warning.
 pub(super) fn system(name: &str) -> Result<&'static str, &'static str> {
     known_system(name).ok_or(
         "is no system that hostkind knows, so it is judged as a Unix; \
@@ -61,14 +63,14 @@ pub(super) fn system(name: &str) -> Result<&'static str, &'static str> {
     )
 }
 
-/// The common system that a name is one slip away from.
+/// The common system that a name is one typing mistake away from.
 pub(super) fn misspelt_system(name: &str) -> Option<&'static str> {
     let is_near = |system: &&str| name.len() < 16 && strsim::damerau_levenshtein(system, name) == 1;
     let near = EVERYDAY_SYSTEMS.iter().map(|it| it.0).find(is_near);
     near.filter(|_| known_system(name).is_none())
 }
 
-/// The entry that a file's `error` stands for, with `None` for an absent one. The error is a doubt.
+/// The entry that a file's `error` stands for, with `None` for an absent one. The error is a warning.
 pub(super) fn file_error(error: &str) -> Result<Option<FileEntry>, &'static str> {
     let letters: String = words(error).collect();
     let says = |phrases: &str| phrases.split(' ').any(|phrase| letters.contains(phrase));
@@ -86,7 +88,7 @@ pub(super) fn file_error(error: &str) -> Result<Option<FileEntry>, &'static str>
     }
 }
 
-/// CPUID's vendor, if the text names one. The error is a doubt.
+/// CPUID's vendor, if the text names one. The error is a warning.
 pub(crate) fn hypervisor(text: &str) -> Result<Option<&str>, &'static str> {
     let letters: String = words(text).collect();
     if text.trim().is_empty() || text.trim() == "0" || is_any(&letters, NO_HYPERVISOR) {
@@ -99,21 +101,20 @@ pub(crate) fn hypervisor(text: &str) -> Result<Option<&str>, &'static str> {
     }
 }
 
-/// A system fact's value as a host of that system would give it. The error is a doubt.
+/// A system fact's value as a host of that system would give it. The error is a warning.
 pub(super) fn system_fact<'a>(name: &str, value: &'a str, os: &str) -> Result<&'a str, String> {
     let unread = |remedy: &str| Err(format!("is no system fact that the rules read; {remedy}"));
-    match (form::of(name), name.strip_prefix("firmware.")) {
+    match (declared::find(name), name.strip_prefix("firmware.")) {
         (Some(_), Some(field)) if os == "linux" => Err(format!(
             "is not read on Linux; put it in `files` as `/sys/class/dmi/id/{field}`, or set `os`"
         )),
-        (Some(form), _) => form.read(value),
+        (Some(fact), _) => system_facts::read(fact.form, value),
         (None, _) if name.starts_with('/') => unread("a path belongs in `files`"),
         (None, _) if patterns(Subject::Env, name).is_some() => {
             unread("a variable belongs in `env`")
         }
-        (None, _) => {
-            form::meant_name(name).map_or(Ok(value), |meant| unread(&suggest::did_you_mean(meant)))
-        }
+        (None, _) => system_facts::meant_name(name)
+            .map_or(Ok(value), |meant| unread(&suggest::did_you_mean(meant))),
     }
 }
 
@@ -124,7 +125,7 @@ pub(super) fn variable(name: &str, is_false: bool) -> Option<&'static str> {
     }
     if name.starts_with(|it: char| it.is_ascii_lowercase())
         && name != "os"
-        && form::of(name).is_some()
+        && declared::find(name).is_some()
     {
         return Some("is the name of a system fact, so no rule will find it; put it in `system`");
     }
@@ -134,14 +135,11 @@ pub(super) fn variable(name: &str, is_false: bool) -> Option<&'static str> {
     )
 }
 
-/// Text pasted from a web page may look like a rule's and still differ. The result is a doubt.
+/// Text pasted from a web page may look like a rule's and still differ. The result is a warning.
 pub(crate) fn pasted(text: &str) -> Option<&'static str> {
     text.trim().contains('\u{a0}').then_some("holds a no-break space, which no plain space matches")
 }
 
-fn patterns(subject: Subject, name: &str) -> Option<Vec<&'static str>> {
-    Some(match needs::find(Probe::Named(subject, name))?.extent {
-        Extent::Mask(patterns) => patterns.to_vec(),
-        _ => Vec::new(),
-    })
+fn patterns(subject: Subject, name: &str) -> Option<&'static [&'static str]> {
+    Some(needs::find(Probe::Named(subject, name))?.patterns)
 }

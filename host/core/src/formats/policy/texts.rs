@@ -2,7 +2,7 @@
 //!
 //! No result rests on this. Only the detector says whether a signal matches.
 
-use hostkind_pattern as pattern;
+use hostkind_model::pattern;
 
 use super::{Check, Condition};
 

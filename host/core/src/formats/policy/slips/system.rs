@@ -1,29 +1,32 @@
 //! Conditions on a system fact that no value of it can meet.
 
-use crate::facts::form::{self, Form};
-use crate::facts::snapshot::{HYPERVISOR, typed};
-use crate::facts::{Extent, Probe, Subject, needs};
+use hostkind_model::system;
+use hostkind_model::values::{Form, SocketState};
+
+use crate::facts::needs::{self, VOCABULARY};
+use crate::facts::snapshot::{HYPERVISOR, system_facts, typed};
+use crate::facts::{Probe, Subject};
 use crate::formats::policy::Check;
 use crate::input::suggest;
 
 pub(super) fn of_subject(name: &str, is_unchecked: bool) -> Option<String> {
-    match form::of(name) {
-        Some(Form::Word(words) | Form::Program(words, _)) if is_unchecked => Some(format!(
-            "holds whether `{name}` is `{}`; add a check that says which",
-            words.join("` or `")
-        )),
-        Some(_) => None,
-        None => Some(format!(
-            "is no fact of a host; {}",
-            suggest::did_you_mean(form::meant_name(name)?)
-        )),
-    }
+    let Some(fact) = system::find(name) else {
+        let hint = suggest::did_you_mean(system_facts::meant_name(name)?);
+        return Some(format!("is no fact of a host; {hint}"));
+    };
+    let words = match fact.form {
+        Form::Word(words) => words,
+        Form::Server => SocketState::WORDS,
+        _ => return None,
+    };
+    let words = system_facts::either(words);
+    is_unchecked.then(|| format!("holds whether `{name}` is {words}; add a check that says which"))
 }
 
 pub(super) fn of_value(name: &str, check: &Check, value: &str) -> Option<String> {
     let is_whole = matches!(&*check.operator, "equals" | "not_equals")
         || check.takes_patterns() && !value.contains(['*', '#']);
-    match (name, form::of(name)?) {
+    match (name, system::find(name)?.form) {
         ("os", _) => match typed::known_system(value) {
             Some(os) if check.finds(value, os) => None,
             Some(os) => Some(format!("has a name that no host gives its system; write `{os}`")),
@@ -40,11 +43,11 @@ pub(super) fn of_value(name: &str, check: &Check, value: &str) -> Option<String>
                  test a `vm` tag".into(),
             ),
         },
-        (_, form) if let Some(words) = form.words() => {
-            let slip = || format!("finds its value in none of this fact's: `{}`", words.join("`, `"));
-            (!words.iter().any(|word| check.finds(value, word))).then(slip)
+        (_, Form::Word(words)) => {
+            let mistake = || format!("finds its value in none of this fact's: `{}`", words.join("`, `"));
+            (!words.iter().any(|word| check.finds(value, word))).then(mistake)
         }
-        (_, Form::Entries(_)) if check.operator != "has_line" && is_whole => {
+        (_, form) if form.grammar().is_some() && check.operator != "has_line" && is_whole => {
             Some("tests the whole list; use `has_line` for one entry".into())
         }
         _ => is_dropped(name, check, value).then(|| {
@@ -61,8 +64,11 @@ fn is_dropped(name: &str, check: &Check, value: &str) -> bool {
     let Some(need) = needs::find(probe).filter(|_| probe.is_of_other_processes()) else {
         return false;
     };
-    let (Extent::Mask(patterns) | Extent::Lines(patterns)) = need.extent else { return false };
-    let is_left = |filler| check.finds(value, &need.extent.reduce(&check.example(value, filler)));
+    let Some(fact) = need.declaration() else { return false };
+    let (extent, patterns) = fact.form.extent(&VOCABULARY);
+    let patterns: Vec<_> = patterns.iter().map(String::as_str).collect();
+    let is_left =
+        |filler| check.finds(value, &extent.reduce(&patterns, &check.example(value, filler)));
     // A pattern of one piece keeps that piece wherever it is. One of several needs them all.
     let keeps = |pattern: &&str| {
         let of_value = pattern.split_once('=').map_or(*pattern, |it| it.1);
@@ -72,7 +78,7 @@ fn is_dropped(name: &str, check: &Check, value: &str) -> bool {
         };
         is_found && !of_value.trim_matches('*').contains('*')
     };
-    !is_left("x") && !patterns.to_vec().iter().any(keeps)
+    !is_left("x") && !patterns.iter().any(keeps)
 }
 
 /// `code` is in `name=codex`, but whoever looks for it means another program.

@@ -1,0 +1,116 @@
+//! The detector, called as plain Rust.
+
+use std::cell::RefCell;
+use std::io::Read;
+
+use hostkind_core::access::{Gate, Grant};
+use hostkind_core::base::Error;
+use hostkind_core::commands::{Found, Judge};
+use hostkind_core::facts::{Probes, Warning};
+use hostkind_core::formats::{
+    Ability, Answer, Corrections, Finding, Login, Report, Signal, Tag, Verdict, policy as toml,
+};
+use hostkind_guest::situation::Situation;
+use hostkind_guest::{answers, policy};
+
+use crate::convert::{self, Gated};
+
+/// The guest's logic with one policy, and the user's corrections.
+pub struct Detector {
+    policy: toml::Policy,
+    grant: Grant,
+    /// About the policy.
+    warnings: Vec<Warning>,
+    corrections: answers::Corrections,
+}
+
+fn bundled(name: &str) -> Result<toml::Policy, Error> {
+    let policy = policy::bundled(name).ok_or(Error::guest("no such bundled policy"))?;
+    Ok(convert::policy_for_host(&policy))
+}
+
+impl Detector {
+    /// With `classic` or `refined`.
+    pub fn bundled(name: &str, corrections: Corrections) -> Result<Self, Error> {
+        let corrections = convert::corrections(&corrections);
+        Ok(Self { policy: bundled(name)?, grant: Grant::new(), warnings: Vec::new(), corrections })
+    }
+
+    /// With a policy in TOML.
+    pub fn from_toml(
+        toml: impl Read,
+        grant: Grant,
+        corrections: Corrections,
+    ) -> Result<Self, Error> {
+        let toml::Loaded { policy, grant, warnings, .. } =
+            toml::Policy::read(toml, grant, &bundled)?;
+        Ok(Self { policy, grant, warnings, corrections: convert::corrections(&corrections) })
+    }
+
+    fn call<T>(
+        &self,
+        probes: &dyn Probes,
+        call: impl FnOnce(&Situation) -> Result<T, Error>,
+    ) -> Found<T> {
+        let gated = Gated(RefCell::new(Gate::for_detector(probes, self.grant.clone())));
+        let value = call(&Situation::new(&gated))?;
+        let warnings = [self.warnings.clone(), gated.0.into_inner().take_warnings()].concat();
+        Ok(Answer::new(value, warnings))
+    }
+
+    fn forced(&self) -> Option<Verdict> {
+        self.corrections.forced.map(convert::verdict_for_host)
+    }
+}
+
+impl Judge for Detector {
+    fn verdict(&self, probes: &dyn Probes) -> Found<Verdict> {
+        if let Some(verdict) = self.forced() {
+            return Ok(Answer::new(verdict, probes.doubts()));
+        }
+        let policy = convert::policy_for_guest(&self.policy)?;
+        self.call(probes, |situation| {
+            Ok(convert::verdict_for_host(policy::decide(&policy, situation)))
+        })
+    }
+
+    fn tags(&self, probes: &dyn Probes) -> Found<Vec<Tag>> {
+        self.call(probes, |situation| Ok(convert::tags(situation.tags())))
+    }
+
+    fn can(&self, what: Ability, probes: &dyn Probes) -> Found<Finding> {
+        let topic = answers::Topic::named(what.name()).ok_or(Error::guest("no such question"))?;
+        self.call(probes, |situation| convert::finding(topic.answer(situation, &self.corrections)))
+    }
+
+    fn login(&self, probes: &dyn Probes) -> Found<Login> {
+        self.call(probes, |situation| answers::login(situation, &self.corrections).parse())
+    }
+
+    fn report(&self, probes: &dyn Probes) -> Result<Report, Error> {
+        let policy = convert::policy_for_guest(&self.policy)?;
+        let (name, threshold) = (policy.name.to_owned(), policy.threshold);
+        let found = self.call(probes, |situation| {
+            let mut report = match self.forced() {
+                Some(verdict) => Report::overridden(verdict, name, Some(threshold)),
+                None => {
+                    let policy::Report { verdict, score, signals, .. } =
+                        policy::evaluate(&policy, situation);
+                    let signals = signals
+                        .into_iter()
+                        .map(|it| Signal::new(it.name.into(), it.weight, it.matched, it.evidence));
+                    let verdict = convert::verdict_for_host(verdict);
+                    Report::scored(verdict, name, score, threshold, signals.collect())
+                }
+            };
+            report.tags = convert::tags(situation.tags());
+            let (answers, login) = answers::all(situation, &self.corrections);
+            report.answers = answers.into_iter().map(convert::finding).collect::<Result<_, _>>()?;
+            report.login = login.parse()?;
+            Ok(report)
+        })?;
+        let Answer { value: mut report, warnings, .. } = found;
+        report.warnings = warnings;
+        Ok(report)
+    }
+}
