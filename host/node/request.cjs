@@ -12,8 +12,10 @@ const { withRequire } = require("./with-require.cjs");
  * @returns {object}
  */
 exports.request = (options, known) => {
-  if (typeof options !== "object" || options === null) {
-    throw new TypeError(`the options must be an object, with any of: ${known.join(", ")}`);
+  // A promise or a map has no keys of its own, and would pass for no options.
+  const kind = kindOf(options);
+  if (kind !== "Object") {
+    throw new TypeError(`the options must be a plain object (got ${kind}), with any of: ${known.join(", ")}`);
   }
   const unknown = Object.keys(options).find((key) => !known.some((name) => name === key));
   if (unknown !== undefined) {

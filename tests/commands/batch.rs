@@ -38,6 +38,25 @@ fn a_line_past_the_limit_is_one_bad_line() {
 }
 
 #[test]
+fn a_bad_input_is_reported_before_it_ends() {
+    let long = "x".repeat(limits::SNAPSHOT_BYTES + 9);
+    let many_lines = format!("  \"{}\": 1,\n", &long[..1 << 20]).repeat(33);
+    let inputs = [(long, "\n"), (format!("{{\n{many_lines}"), "}\n"), ("[\n{},\n".into(), "]\n")];
+    for (start, end) in inputs {
+        let mut child =
+            hostkind(&["batch", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut input = child.stdin.take().unwrap();
+        let mut reports = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+        input.write_all(start.as_bytes()).unwrap();
+        assert_has(&reports.next().unwrap(), &[r#"{"line":1,"error":"#]);
+        writeln!(input, "{end}{DESK}").unwrap();
+        assert_has(&reports.next().unwrap(), &[r#""verdict":"local""#]);
+        drop(input);
+        assert_eq!(child.wait().unwrap().code(), Some(2));
+    }
+}
+
+#[test]
 fn each_report_is_that_of_its_snapshot_alone_in_any_order() {
     let detector = &bundled_detectors()[1];
     let mut cases = all_cases();

@@ -128,3 +128,14 @@ fn junit_is_well_formed_whatever_a_name_holds() {
         (1, Some("3"), Some("2"))
     );
 }
+
+#[test]
+#[cfg(unix)]
+fn a_fifo_in_a_folder_is_passed_over() {
+    let folder = Folder::new();
+    folder.write("cases/a.json", case("a", "{}", r#"{"verdict":"server"}"#));
+    std::process::Command::new("mkfifo").arg(folder.path("cases/results.json")).run().ok();
+    assert_eq!(hostkind(&["test", &folder.path("cases")]).run().ok(), "1 passed, 0 failed\n");
+    let compared = hostkind(&["compare", "refined", "refined", &folder.path("cases")]).run();
+    assert_has(compared.ok(), &["1 machines from files"]);
+}

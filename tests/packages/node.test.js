@@ -90,6 +90,9 @@ test("mistakes throw", () => {
   assert.throws(() => login({ assume: { callback: 0 } }), TypeError);
   assert.throws(() => report({ polciy: "refined" }), TypeError);
   assert.throws(() => detectEnvironment("server"), TypeError);
+  for (const options of [Promise.resolve({ place: "ssh" }), new Map([["place", "ssh"]]), [], null]) {
+    assert.throws(() => login(options), /TypeError: the options must be a plain object/);
+  }
   assert.throws(() => report({ allowCommands: ["echo hi"] }), /TypeError: .*lists of words/);
   assert.throws(() => report({ env: { TOKEN: "secret" } }), {
     message: "env must be auto, local or server",

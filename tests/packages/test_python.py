@@ -102,6 +102,10 @@ class Package(unittest.TestCase):
         self.assertNotIn("remote:ssh", hostkind.report().tags)
         self.assertEqual(hostkind.report(snapshot=hostkind.capture()), hostkind.report())
 
+    def test_a_snapshot_may_hold_text_that_is_not_utf_8(self):
+        variables = {"OLDPWD": "/home/jos\udce9", "A\udce8": "1", "A\udce9": "2", "DISPLAY": ":0"}
+        self.assertEqual(hostkind.login(snapshot={"env": variables}), "browser")
+
     def test_a_command_gets_the_variables(self):
         with mock.patch.dict(os.environ, ROLE="builder"):
             self.assertEqual(hostkind.detect_environment(**running('test "$ROLE"')), "server")

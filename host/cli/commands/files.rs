@@ -52,7 +52,7 @@ pub fn machines(paths: &[PathBuf]) -> Result<Vec<(String, Snapshot)>> {
     Ok(all)
 }
 
-/// Each named file, and the `.json` and `.jsonl` files in and below each named folder: sorted,
+/// Each named file, and the regular `.json` and `.jsonl` files in and below each named folder: sorted,
 /// once each, and without hidden ones.
 fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let (mut files, mut seen) = (Vec::new(), BTreeSet::new());
@@ -66,8 +66,9 @@ fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
         for entry in walk.filter_entry(|entry| is_wanted(entry) && is_new(entry.path())) {
             match entry {
-                Ok(entry) if entry.file_type().is_dir() => {}
-                Ok(entry) => files.push(entry.into_path()),
+                Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
+                // Reading a FIFO or a device may never end.
+                Ok(_) => {}
                 Err(error) => {
                     // A loop, or a dead link that is no case file, hides no case.
                     if let (Some(path), Some(cause)) = (error.path(), error.io_error())

@@ -87,9 +87,7 @@ def _options(
     if isinstance(snapshot, (str, os.PathLike)):
         yield "snapshot-file", os.fsencode(snapshot)
     elif snapshot is not None:
-        import json
-
-        yield "snapshot", json.dumps(snapshot, default=_plain).encode()
+        yield "snapshot", _json(snapshot)
     if place is not None:
         yield "place", _text(place, "place")
 
@@ -107,6 +105,19 @@ def _text(value: object, what: str) -> bytes:
     if not isinstance(value, str):
         raise TypeError(f"{what} must be str, not {type(value).__name__}")
     return value.encode()
+
+
+def _json(snapshot: object) -> bytes:
+    """Python keeps a byte that is not UTF-8 as a lone surrogate. A live host reads it as U+FFFD."""
+    import json
+
+    text = json.dumps(snapshot, default=_plain, ensure_ascii=False)
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        replaced = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        # Two names may have become one, and a repeated key would be an error.
+        return json.dumps(json.loads(replaced)).encode()
 
 
 def _plain(value: object) -> dict[object, object]:

@@ -27,6 +27,15 @@ pub struct SnapshotLines<'a> {
     lines_read: usize,
     /// A line that was read to see whether the snapshot before it went on.
     ahead: Option<SnapshotLine>,
+    /// Whether the last line passed the limit, and its end is still to be skipped.
+    is_within_line: bool,
+    /// A bad input of several lines that was reported at once, and whose end is still to be skipped.
+    unfinished: Option<Unfinished>,
+}
+
+enum Unfinished {
+    Array,
+    Snapshot,
 }
 
 /// One snapshot of a stream, not yet parsed.
@@ -40,13 +49,17 @@ pub struct SnapshotLine {
 impl<'a> SnapshotLines<'a> {
     /// Reads the first bytes, to tell UTF-16 from UTF-8.
     pub fn new(reader: impl Read + Send + 'a) -> Result<Self, Error> {
-        let reader = Box::new(input::decoded(reader).map_err(Error::read)?);
-        Ok(Self { reader: BufReader::with_capacity(64 << 10, reader), lines_read: 0, ahead: None })
+        let reader: Box<dyn Read + Send> = Box::new(input::decoded(reader).map_err(Error::read)?);
+        let reader = BufReader::with_capacity(64 << 10, reader);
+        Ok(Self { reader, lines_read: 0, ahead: None, is_within_line: false, unfinished: None })
     }
 
     /// Whether the next snapshot has arrived, as far as a quick look can tell. If not, pass on
     /// the results so far: whoever writes the stream may be waiting for them.
     pub fn is_ready(&self) -> bool {
+        if self.is_within_line || self.unfinished.is_some() {
+            return false;
+        }
         let buffered = self.reader.buffer().trim_ascii_start();
         buffered
             .iter()
@@ -58,6 +71,9 @@ impl<'a> SnapshotLines<'a> {
     fn line(&mut self) -> io::Result<Option<SnapshotLine>> {
         if self.ahead.is_some() {
             return Ok(self.ahead.take());
+        }
+        if std::mem::take(&mut self.is_within_line) {
+            self.reader.skip_until(b'\n')?;
         }
         loop {
             let mut bytes = Vec::new();
@@ -72,9 +88,7 @@ impl<'a> SnapshotLines<'a> {
             }
             self.lines_read += 1;
             let too_long = bytes.len() > limits::SNAPSHOT_BYTES;
-            if too_long && !bytes.ends_with(b"\n") {
-                self.reader.skip_until(b'\n')?;
-            }
+            self.is_within_line = too_long && !bytes.ends_with(b"\n");
             // Files that were joined together have a mark each.
             if !too_long && bytes.starts_with(BYTE_ORDER_MARK.as_bytes()) {
                 bytes.drain(..BYTE_ORDER_MARK.len());
@@ -86,33 +100,53 @@ impl<'a> SnapshotLines<'a> {
     }
 
     fn snapshot(&mut self) -> io::Result<Option<SnapshotLine>> {
+        match self.unfinished.take() {
+            Some(Unfinished::Array) => {
+                while self.line()?.is_some_and(|line| !ends_array(&line.bytes)) {}
+            }
+            Some(Unfinished::Snapshot) => {
+                while self.continuation()?.is_some_and(|line| !ends_snapshot(&line.bytes)) {}
+            }
+            None => {}
+        }
         let Some(mut snapshot) = self.line()? else { return Ok(None) };
         // A pretty-printed array is one mistake, not one for each of its lines.
         if matches!(snapshot.bytes.trim_ascii(), b"[" | b"[{") {
-            while self.line()?.is_some_and(|line| !ends_array(&line.bytes)) {}
+            self.unfinished = Some(Unfinished::Array);
             return Ok(Some(snapshot));
         }
         let (mut open, mut last_line) = (goes_on(&snapshot.bytes), snapshot.number);
-        while open && let Some(line) = self.line()? {
-            // Only a key or a closing brace can go on from there. A snapshot that was cut short
-            // must not swallow the next.
-            if !matches!(line.bytes.trim_ascii_start(), [b'"' | b'}', ..]) {
-                self.ahead = Some(line);
-                break;
-            }
-            open = line.bytes.trim_ascii_end() != b"}";
+        while open
+            && snapshot.bytes.len() <= limits::SNAPSHOT_BYTES
+            && let Some(line) = self.continuation()?
+        {
+            open = !ends_snapshot(&line.bytes);
             let blank_lines = std::iter::repeat_n(b'\n', line.number - last_line - 1);
             let room = (limits::SNAPSHOT_BYTES + 1).saturating_sub(snapshot.bytes.len());
             snapshot.bytes.extend(blank_lines.chain(line.bytes).take(room));
             last_line = line.number;
         }
+        if open && snapshot.bytes.len() > limits::SNAPSHOT_BYTES {
+            self.unfinished = Some(Unfinished::Snapshot);
+        }
         Ok(Some(snapshot))
+    }
+
+    /// The next line of a pretty-printed snapshot, which starts with a key or a closing brace. A
+    /// snapshot that was cut short must not swallow the next.
+    fn continuation(&mut self) -> io::Result<Option<SnapshotLine>> {
+        self.ahead = self.line()?;
+        Ok(self.ahead.take_if(|line| matches!(line.bytes.trim_ascii_start(), [b'"' | b'}', ..])))
     }
 }
 
 /// Whether a line opens an object and breaks off where a pretty-printer would.
 fn goes_on(line: &[u8]) -> bool {
     matches!(line.trim_ascii(), [b'{'] | [b'{', .., b'{' | b','])
+}
+
+fn ends_snapshot(line: &[u8]) -> bool {
+    line.trim_ascii_end() == b"}"
 }
 
 fn ends_array(line: &[u8]) -> bool {
