@@ -1,6 +1,6 @@
 //! A capture replays to the same answers, and is safe to post.
 
-use hostkind::{Detector, Failure, Grant, Probes, Snapshot};
+use hostkind::{Detector, Failure, Grant, Output, Probes, Snapshot};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -123,6 +123,54 @@ fn only_a_fact_whose_text_the_policy_tests_is_stored_whole_and_named() {
         on(ran.ok(), &["--json", "--policy", &policy]),
         on(machine, &["--json", "--policy", &policy])
     );
+}
+
+const ENVIRONMENT: &str = "TOKEN=hunter2\0container=lxc\0ROLE=Büild-7 hunter2\0NOTE=a\nb*hunter2\0";
+
+#[test]
+fn of_an_environment_only_what_the_checks_find_is_kept() {
+    let checks = [
+        "has_line = 'container=lxc'",
+        "has_line = ['TOKEN=*', 'ROLE=*-# *', 'ROLE=Büild-7', 'b*']",
+        "has_line = '*lxc*ROLE*', contains = 'lxc'",
+        "contains = 'role=BÜILD'",
+        "contains = '=*'",
+        "contains = 'b*'",
+        "matches = 'TOKEN=*ROLE=*'",
+        "matches = 'ROLE=*'",
+        "not_equals = '*'",
+    ];
+    for path in ["/proc/1/environ", "/proc/self/environ", "/proc/7/task/7//environ", "/run/link"] {
+        let machine = Snapshot::new().with_file(path, ENVIRONMENT);
+        for check in checks {
+            let lists = format!("any = [{{ file = '{path}', {check} }}]");
+            let detector = toml_detector(&one_signal(&lists), Grant::new());
+            let capture = detector.capture(&machine).unwrap();
+            let json = json!(capture.snapshot).to_string();
+            assert!(!json.contains("hunter2") && capture.unreduced.is_empty(), "{lists}");
+            let replayed = detector.report(&Snapshot::from_json(json).unwrap()).unwrap();
+            assert_eq!(replayed, detector.report(&machine).unwrap(), "{lists}");
+        }
+    }
+}
+
+#[test]
+fn an_environment_that_a_command_prints_is_reduced_too() {
+    let lists = "any = [{ command = ['env'], has_line = 'ROLE=build' }]";
+    let detector = toml_detector(&one_signal(lists), Grant::new().allow_command(["env"]));
+    let machine = Snapshot::new().with_command("env", Output::new(0, "A=hunter2\nROLE=build\n"));
+    let captured = detector.capture(&machine).unwrap().snapshot;
+    assert_eq!(captured.run(&["env".into()]).unwrap().stdout, "*\nROLE=build\n");
+}
+
+#[test]
+#[cfg(feature = "policy-components")]
+fn an_environment_that_a_component_may_read_is_masked_with_a_warning() {
+    let machine = json!({"files": {"/proc/1/environ": ENVIRONMENT}}).to_string();
+    let policy = released("seats-1.0.0.wasm");
+    let ran = on(&machine, &["capture", "--policy", &policy, "--allow-path", "/proc/1/environ"]);
+    assert_eq!(ran.json()["files"]["/proc/1/environ"], "*\0container=lxc\0*\0");
+    assert_has(&ran.stderr, &["/proc/1/environ: masked"]);
 }
 
 #[test]

@@ -1,8 +1,6 @@
 //! Comparing two policies, against trying every machine.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
-use std::{env, fs};
 
 use fastrand::Rng;
 use hostkind::{
@@ -10,7 +8,7 @@ use hostkind::{
 };
 use hostkind_core::compare::{Side, compare};
 use hostkind_core::formats::policy;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::*;
 
@@ -138,7 +136,7 @@ fn of_small_policies_it_finds_the_smallest_machine_that_there_is() {
 }
 
 #[test]
-fn the_search_finds_what_takes_more_facts_than_it_tries_in_turn() {
+fn it_finds_a_difference_that_takes_many_facts() {
     let (mut random, mut deep) = (Rng::with_seed(2), 0);
     for _ in 0..40 {
         let a = Small::random(&mut random, 20, 14, 14..26);
@@ -274,68 +272,206 @@ fn a_component_is_tried_on_places_and_files_alone() {
     assert!(!ran.stdout.contains("A=1"), "{}", ran.stdout);
 }
 
-fn tags_of(detector: &Detector, machine: &Value) -> Vec<String> {
-    let tags = detector.tags(&Snapshot::from_json(machine.to_string()).unwrap()).unwrap();
-    if tags.warnings.is_empty() {
-        tags.value.into_iter().map(|it| it.name).collect()
-    } else {
-        vec![]
-    }
+fn any_of(conditions: &str) -> Detector {
+    toml_detector(&one_signal(&format!("any = [{conditions}]")), Grant::new())
 }
 
-/// Drops each fact that the tag can do without.
-fn shrunk(detector: &Detector, tag: &str, snapshot: &Snapshot) -> Value {
-    let mut machine = json!(snapshot);
-    let tables = machine.as_object().unwrap().iter();
-    let facts = tables.flat_map(|(key, table)| {
-        let names = table.as_object().into_iter().flat_map(|it| it.keys());
-        names
-            .map(move |name| (format!("/{key}"), name.clone()))
-            .chain([(String::new(), key.clone())])
-    });
-    for (table, name) in facts.collect::<Vec<_>>() {
-        let mut smaller = machine.clone();
-        smaller.pointer_mut(&table).unwrap().as_object_mut().unwrap().remove(&name);
-        if tags_of(detector, &smaller).iter().any(|it| it == tag) {
-            machine = smaller;
-        }
+fn weighted(threshold: i64, signals: impl IntoIterator<Item = (i64, String)>) -> Detector {
+    let mut toml = format!("name = \"p\"\nthreshold = {threshold}\n");
+    for (index, (weight, lists)) in signals.into_iter().enumerate() {
+        toml += &format!("[[signal]]\nname = \"s{index}\"\nweight = {weight}\n{lists}\n");
     }
-    machine
-}
-
-/// From the project's cases. Within a category, a tag that comes alone and often is first.
-fn tag_examples(detector: &Detector) -> String {
-    let cases = cases_in(&repository("tests/cases"));
-    let mut rows = Vec::new();
-    for tag in hostkind::known_tags().map(|it| it.name) {
-        let having: Vec<_> = cases.iter().filter(|it| it.has.contains(&tag)).collect();
-        let examples = having.iter().map(|case| shrunk(detector, &tag, &case.snapshot));
-        let ranked = examples.map(|it| (tags_of(detector, &it).len(), it.to_string()));
-        let (tags, example) =
-            ranked.filter(|it| it.0 > 0).min_by_key(|it| (it.0, it.1.len())).unwrap();
-        let category = tag.split(':').next().unwrap().to_owned();
-        rows.push((category, tags, usize::MAX - having.len(), format!("{tag}\t{example}\n")));
-    }
-    rows.sort();
-    rows.into_iter().map(|it| it.3).collect()
+    toml_detector(&toml, Grant::new())
 }
 
 #[test]
-fn each_tag_has_an_example_that_gives_it() {
-    let (path, detector) = (repository("host/core/places/tags.tsv"), Detector::new().unwrap());
-    if env::var_os("HOSTKIND_WRITE_EXAMPLES").is_some() {
-        fs::write(&path, tag_examples(&detector)).unwrap();
-    }
-    let examples = fs::read_to_string(path).unwrap();
-    let mut wrong: BTreeSet<_> = hostkind::known_tags().map(|it| it.name).collect();
-    for (tag, machine) in examples.lines().map(|it| it.split_once('\t').unwrap()) {
-        match tags_of(&detector, &machine.parse().unwrap()).iter().any(|it| it == tag) {
-            true => wrong.remove(tag),
-            false => wrong.insert(tag.into()),
+fn a_host_that_moves_between_two_long_lists_is_found() {
+    for operator in ["equals", "matches", "contains", "has_line"] {
+        let policy = |servers: usize| {
+            let hosts: Vec<_> = (100..700).map(|number| format!("host-{number}")).collect();
+            let list = |hosts| format!("any = [{{ env = 'HOST', {operator} = {} }}]", json!(hosts));
+            weighted(2, [(4, list(&hosts[..servers])), (-4, list(&hosts[servers..]))])
         };
+        let groups = compared(&policy(300), &policy(299)).groups;
+        assert_eq!(groups[0].smallest.facts(), ["HOST=host-399"], "{operator}");
     }
-    assert!(
-        wrong.is_empty(),
-        "for {wrong:?}, run: HOSTKIND_WRITE_EXAMPLES=1 cargo test each_tag_has"
-    );
+}
+
+/// A thousand signals with lists of every shape. Each shares variables with its neighbours.
+fn large(random: &mut Rng, weights: Range<i64>, threshold: i64) -> Small {
+    let signal = |index: u32| {
+        let lists =
+            Small::lists(random, 6).map(|list| list.iter().map(|v| v + 3 * index).collect());
+        (random.i64(weights.clone()), lists)
+    };
+    Small { signals: (0..1000).map(signal).collect(), threshold }
+}
+
+#[test]
+fn one_change_shows_among_a_thousand_signals() {
+    let mut random = Rng::with_seed(4);
+    let changes: [(_, _, fn(&mut Small)); 5] = [
+        (1..2, 500, |policy| policy.threshold += 1),
+        (1..10_000, 2_000_000, |policy| policy.threshold -= 1),
+        (-20..50, 5_000, |policy| policy.signals[700].0 += 1),
+        (-20..50, 5_000, |policy| policy.signals[700].1[1].push(5003)),
+        (1..10_000, 2_000_000, |policy| policy.signals[700].1[2].clear()),
+    ];
+    for (index, (weights, threshold, change)) in changes.into_iter().enumerate() {
+        let mut original = large(&mut random, weights, threshold);
+        original.signals[700] = (1, [vec![5000], vec![5001], vec![5002]]);
+        let mut changed = original.clone();
+        change(&mut changed);
+        let groups = compared(&original.detector(), &changed.detector()).groups;
+        assert_eq!(groups.len(), 1, "change {index}");
+    }
+}
+
+#[test]
+fn a_changed_threshold_shows_where_many_signals_share_each_variable() {
+    let mut random = Rng::with_seed(7);
+    let mut signal = |_| {
+        let [first, second, excluded] = [(); 3].map(|()| random.u32(..300));
+        (random.i64(-3..=5), [vec![], vec![first, second], vec![excluded]])
+    };
+    let original = Small { signals: (0..1000).map(&mut signal).collect(), threshold: 200 };
+    let changed = Small { threshold: 201, ..original.clone() };
+    assert_eq!(compared(&original.detector(), &changed.detector()).groups.len(), 1);
+}
+
+#[test]
+fn a_changed_check_shows_among_a_thousand_on_the_same_fact() {
+    let policy = |check: &str| {
+        let mut checks: Vec<_> = (0..1000).map(|n| format!("matches = 'rack{n}-#'")).collect();
+        checks[500] = check.into();
+        weighted(1, checks.iter().map(|check| (1, format!("any = [{{ env = 'HOST', {check} }}]"))))
+    };
+    let original = policy("matches = 'db-#'");
+    for check in ["matches = 'db-*'", "has_line = 'db-#'"] {
+        assert!(!compared(&original, &policy(check)).groups.is_empty(), "{check}");
+    }
+}
+
+#[test]
+fn a_large_policy_that_is_only_rewritten_does_not_differ() {
+    let original = large(&mut Rng::with_seed(5), -20..50, 5_000);
+    let [mut reversed, mut doubled] = [original.clone(), original.clone()];
+    reversed.signals.reverse();
+    reversed
+        .signals
+        .iter_mut()
+        .flat_map(|(_, lists)| lists)
+        .take(60)
+        .for_each(|list| list.reverse());
+    doubled.signals.iter_mut().for_each(|(weight, _)| *weight *= 2);
+    doubled.threshold = 2 * original.threshold - 1;
+    for rewritten in [reversed, doubled] {
+        assert!(compared(&original.detector(), &rewritten.detector()).groups.is_empty());
+    }
+}
+
+#[test]
+fn it_agrees_with_trying_every_short_text() {
+    let mut texts = vec![String::new()];
+    for index in 0..43 {
+        texts.extend(
+            "aAb12\n".chars().map(|symbol| format!("{}{symbol}", texts[index])).collect::<Vec<_>>(),
+        );
+    }
+    let mut random = Rng::with_seed(6);
+    let mut check = || {
+        let operators = ["equals", "not_equals", "contains", "matches", "has_line"];
+        let values = ["a", "A", "ab", "a*", "*b", "*a*", "a#", "a1", "#", "*"];
+        format!("{} = '{}'", random.choice(operators).unwrap(), random.choice(values).unwrap())
+    };
+    let mut equal_pairs = 0;
+    for _ in 0..40 {
+        // The second policy says `server` less often, unless the first two checks imply the third.
+        let conditions = [(); 3].map(|()| format!("{{ env = 'A', {} }}", check()));
+        let policy =
+            |count| weighted(1, [(1, format!("all = [{}]", conditions[..count].join(",")))]);
+        let (first, second) = (policy(2), policy(3));
+        if compared(&first, &second).groups.is_empty() {
+            equal_pairs += 1;
+            for text in &texts {
+                let machine = Snapshot::new().with_variable("A", text);
+                let [one, other] = [&first, &second].map(|each| each.verdict(&machine).unwrap());
+                assert_eq!(one.value, other.value, "{conditions:?} on {text:?}");
+            }
+        }
+    }
+    assert!((10..36).contains(&equal_pairs), "{equal_pairs}");
+}
+
+#[test]
+fn a_tag_is_told_from_its_marks_and_from_other_tags() {
+    let pairs = [
+        ("{ path = '/.dockerenv' }", "{ tag = 'container:docker' }"),
+        ("{ path = '/dev/.cros_milestone' }", "{ tag = 'container:crostini' }"),
+        ("{ env = 'SSH_CONNECTION' }", "{ tag = 'remote:ssh' }"),
+        ("{ env = 'GITLAB_CI' }", "{ tag = 'ci:gitlab' }"),
+        ("{ env = 'CODER_WORKSPACE_AGENT_NAME' }", "{ tag = 'remote:coder' }"),
+        ("{ env = 'WAYLAND_DISPLAY' }", "{ tag = 'display:wayland' }"),
+        ("{ tag = 'ci' }", "{ tag = 'ci' }, { env = 'CI' }"),
+        ("{ tag = 'wsl:2' }", "{ tag = 'wsl' }"),
+    ];
+    for (first, second) in pairs {
+        assert!(!compared(&any_of(first), &any_of(second)).groups.is_empty(), "{first} {second}");
+    }
+    let equal = [
+        ("{ tag = 'ci' }", "{ tag = 'ci' }, { tag = 'ci:gitlab' }"),
+        ("{ tag = 'wsl' }", "{ tag = 'wsl:1' }, { tag = 'wsl:2' }"),
+    ];
+    for (first, second) in equal {
+        assert!(compared(&any_of(first), &any_of(second)).groups.is_empty(), "{first} {second}");
+    }
+}
+
+/// A variable that no place has, so that the machine must be made.
+fn with_own_variable(tag: &str, number: usize) -> (i64, String) {
+    (1, format!("all = [{{ tag = '{tag}' }}, {{ env = 'A{number}' }}]"))
+}
+
+#[test]
+fn a_machine_can_be_made_for_every_tag() {
+    let tags: Vec<_> = hostkind::known_tags().map(|tag| tag.name).collect();
+    let never = weighted(2, [(1, "any = [{ env = 'B' }]".into())]);
+    for some in tags.chunks(8) {
+        let signals = some.iter().zip(0..).map(|(tag, number)| with_own_variable(tag, number));
+        assert_eq!(compared(&never, &weighted(1, signals)).groups.len(), some.len(), "{some:?}");
+    }
+}
+
+#[test]
+fn a_tag_is_told_from_its_category() {
+    for tag in hostkind::known_tags().map(|tag| tag.name).step_by(8) {
+        let [narrow, wide] = [&tag, tag.split(':').next().unwrap()]
+            .map(|name| weighted(1, [with_own_variable(name, 0)]));
+        assert_eq!(compared(&narrow, &wide).groups.len(), 1, "{tag}");
+    }
+}
+
+#[test]
+fn a_fact_that_cannot_be_read_counts() {
+    let lacking = weighted(1, [(1, "none = [{ file = '/role' }]".into())]);
+    let having = weighted(0, [(-1, "any = [{ file = '/role' }]".into())]);
+    assert_eq!(compared(&lacking, &having).groups[0].smallest.facts(), ["/role cannot be read"]);
+}
+
+#[test]
+fn what_it_can_neither_find_nor_rule_out_is_an_error() {
+    // No machine has both tags, but only the detector's rules say so.
+    let folder = Folder::new();
+    let both = "all = [{ tag = 'container:toolbox' }, { tag = 'container:distrobox' }]";
+    let first = folder.write("a.toml", one_signal(both));
+    let second = folder.write("b.toml", one_signal(&both.replace(']', ", { env = 'A' }]")));
+    hostkind(&["compare", &first, &second]).run().fails_with(&["cannot tell whether"]);
+}
+
+#[test]
+fn a_verdict_that_the_user_chose_is_compared_as_it_is() {
+    let forced = |detector: Detector| detector.with_override(Some(Verdict::Local));
+    let (first, second) = (forced(any_of("{ env = 'A' }")), any_of("{ env = 'B' }"));
+    assert_eq!(compared(&first, &second).groups[0].smallest.facts(), ["B=1"]);
+    assert!(compared(&first, &forced(second)).groups.is_empty());
 }

@@ -42,7 +42,7 @@ impl Detector {
     /// # Ok::<(), hostkind::Error>(())
     /// ```
     pub fn with_policy(policy: Policy) -> Result<Self, Error> {
-        let tested_texts = policy.own_probes().filter(|(_, tested)| *tested).count();
+        let tested_texts = policy.own_probes().filter(|(_, sought)| !sought.is_empty()).count();
         Ok(Self {
             guest: Bundled::load(tested_texts)?,
             policy,
@@ -203,7 +203,7 @@ impl Detector {
         let warnings = Self { corrections: Corrections::default(), ..self.clone() }
             .report(&recorder)?
             .warnings;
-        self.policy.own_probes().for_each(|(probe, tested)| recorder.record(probe, tested));
+        self.policy.own_probes().for_each(|(probe, sought)| recorder.record(probe, sought));
         if self.policy.selection().is_none() {
             recorder.keep_whole(grant);
         }
@@ -213,7 +213,8 @@ impl Detector {
     }
 
     /// Where this detector's policy and another's differ: among the bundled places, these named
-    /// machines, and machines made from the two policies' conditions.
+    /// machines, and machines made from the two policies' conditions. It is an error if it can
+    /// neither find a difference between those conditions nor rule one out.
     ///
     /// ```
     /// use hostkind::{Detector, Policy};
@@ -229,7 +230,7 @@ impl Detector {
         other: &Self,
         machines: impl IntoIterator<Item = (String, Snapshot)>,
     ) -> Result<Comparison, Error> {
-        let (a, b) = (self.definition()?, other.definition()?);
+        let (a, b) = (self.effective_definition()?, other.effective_definition()?);
         let (mut first, mut second) = (self.session(), other.session());
         let sides = [
             Side { policy: a.as_ref(), report: &mut |machine| first.report(machine) },
@@ -241,6 +242,13 @@ impl Detector {
     /// The policy as TOML that [`Policy::from_toml`] loads back. A component has none.
     pub fn policy_toml(&self) -> Result<Option<String>, Error> {
         Ok(self.definition()?.map(|policy| policy.to_toml()))
+    }
+
+    /// A verdict that the user chose is that of a policy with no signals.
+    fn effective_definition(&self) -> Result<Option<toml::Policy>, Error> {
+        let Some(verdict) = self.corrections.forced else { return self.definition() };
+        let threshold = i64::from(verdict == Verdict::Local);
+        Ok(Some(toml::Policy { name: String::new(), threshold, signals: Vec::new() }))
     }
 
     fn definition(&self) -> Result<Option<toml::Policy>, Error> {

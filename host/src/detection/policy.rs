@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use hostkind_core::access::Grant;
+use hostkind_core::access::{Grant, Sought};
 use hostkind_core::base::Error;
 use hostkind_core::facts::{Probe, Warning};
 use hostkind_core::formats::policy::Condition;
@@ -101,9 +101,10 @@ impl Policy {
         Self { kind, grant: Grant::new(), own: Arc::default() }
     }
 
-    /// Each probe that a TOML policy itself names, and whether it tests the text.
-    pub(super) fn own_probes(&self) -> impl Iterator<Item = (Probe<'_>, bool)> {
-        self.own.conditions.iter().filter_map(|it| Some((it.probe()?, !it.checks.is_empty())))
+    /// Each probe that a TOML policy itself names, and what it looks for in the text.
+    pub(super) fn own_probes(&self) -> impl Iterator<Item = (Probe<'_>, Vec<Sought>)> {
+        let conditions = self.own.conditions.iter();
+        conditions.filter_map(|condition| Some((condition.probe()?, condition.sought())))
     }
 
     pub(crate) fn selection(&self) -> Option<&wit::Selection> {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Grant, warnings};
+use super::{Grant, Sought, environment, warnings};
 use crate::base::{Error, Place, limits};
 use crate::facts::snapshot::{self, CommandEntry, FileEntry};
 use crate::facts::{
@@ -48,13 +48,14 @@ pub struct Recorder<'a> {
     probes: &'a dyn Probes,
     /// Each as a command's answer would be.
     answers: RefCell<BTreeMap<Fact, Result<Output, Failure>>>,
-    tested: BTreeSet<Fact>,
+    /// Each with what a policy looks for in its text. That is not known of a component.
+    tested: BTreeMap<Fact, Vec<Sought>>,
 }
 
 impl<'a> Recorder<'a> {
     /// Records the detector's needs.
     pub fn new(probes: &'a dyn Probes) -> Self {
-        let recorder = Self { probes, answers: RefCell::default(), tested: BTreeSet::new() };
+        let recorder = Self { probes, answers: RefCell::default(), tested: BTreeMap::new() };
         for need in needs::all().filter(|it| !it.is_numbered() && !ON_DEMAND.contains(&it.name)) {
             let words = need.name.split(|it| it == ' ' && need.subject == Subject::Command);
             let _ = recorder.ask(need.subject, &words.map(String::from).collect::<Vec<_>>());
@@ -62,20 +63,24 @@ impl<'a> Recorder<'a> {
         recorder
     }
 
-    /// Records a fact that a policy names. One whose text is tested is stored as it is.
-    pub fn record(&mut self, probe: Probe, text_is_tested: bool) {
+    /// Records a fact that a policy names. One whose text is tested is stored as it is, unless
+    /// it is a process's environment. Of that, only what is sought is kept.
+    pub fn record(&mut self, probe: Probe, sought: Vec<Sought>) {
         let fact = match probe {
             Probe::Named(subject, name) => (subject, vec![name.to_owned()]),
             Probe::Command(words) => (Subject::Command, words.to_vec()),
         };
         let _ = self.ask(fact.0, &fact.1);
-        self.tested.extend((text_is_tested && !probe.is_of_other_processes()).then_some(fact));
+        if !sought.is_empty() && !probe.is_of_other_processes() {
+            self.tested.entry(fact).or_default().extend(sought);
+        }
     }
 
     /// Stores as it is each recorded fact that the grant adds, as a policy component sees it.
     pub fn keep_whole(&mut self, grant: &Grant) {
         let facts = self.answers.get_mut().keys();
-        self.tested.extend(facts.filter(|fact| grant.adds(Probe::new(fact.0, &fact.1))).cloned());
+        let added = facts.filter(|fact| grant.adds(Probe::new(fact.0, &fact.1)));
+        self.tested.extend(added.map(|fact| (fact.clone(), Vec::new())));
     }
 
     /// Reduces the facts. The grant and the warnings are those of the run.
@@ -93,7 +98,7 @@ impl<'a> Recorder<'a> {
         }
         // Whole facts go last, so that they win where Windows has two spellings of one variable.
         let mut answers: Vec<_> = self.answers.take().into_iter().collect();
-        answers.sort_by_key(|(fact, _)| (fact.0, self.tested.contains(fact)));
+        answers.sort_by_key(|(fact, _)| (fact.0, self.tested.contains_key(fact)));
         let ambiguous_lines = shared_lines(answers.iter().map(|(fact, _)| fact));
         for (fact, mut answer) in answers {
             let probe = Probe::new(fact.0, &fact.1);
@@ -101,10 +106,16 @@ impl<'a> Recorder<'a> {
                 Err(failure) if warnings::is_excused(probe, *failure, grant) => {}
                 Err(failure) => warnings.extend(warnings::about(probe, *failure)),
                 Ok(_) if fact.0 == Subject::Path => {}
-                Ok(_) if self.tested.contains(&fact) => unreduced.push(probe.to_string()),
                 Ok(Output { stdout, .. }) => {
-                    *stdout =
-                        needs::find(probe).map_or(Extent::Presence, |it| it.extent).reduce(stdout);
+                    let extent = needs::find(probe).map_or(Extent::Presence, |need| need.extent);
+                    match self.tested.get(&fact) {
+                        None => *stdout = extent.reduce(stdout),
+                        Some(sought) if environment::is_one(fact.0, &fact.1, stdout) => {
+                            *stdout = environment::reduce(stdout, sought, &extent.reduce(stdout));
+                            warnings.extend(sought.is_empty().then(|| may_not_replay(probe)));
+                        }
+                        Some(_) => unreduced.push(probe.to_string()),
+                    }
                 }
             }
             let line = fact.1.join(" ");
@@ -130,6 +141,12 @@ impl<'a> Recorder<'a> {
         check_size(&snapshot, &unreduced)?;
         Ok(Capture { snapshot, unreduced, warnings })
     }
+}
+
+fn may_not_replay(probe: Probe) -> Warning {
+    let message = "masked, since it is a process's environment, so a policy component may judge \
+        the capture differently; add the entries that it reads";
+    Warning::new(WarningKind::Ambiguous, probe.to_string(), message)
 }
 
 /// The lines that two commands both come to, as `a b` and `"a b"` do.

@@ -3,12 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
-use std::sync::LazyLock;
 
 use serde_json::json;
 
-use crate::facts::snapshot::Fact;
-use crate::facts::{Snapshot, known_places};
+use crate::facts::Snapshot;
 use crate::formats::{Report, Verdict};
 
 /// Machines whose verdict changes in one direction, for one reason.
@@ -47,7 +45,7 @@ pub enum Change {
     Score,
 }
 
-type Reason = (bool, Vec<Change>);
+pub(super) type Reason = (bool, Vec<Change>);
 
 #[derive(Default)]
 pub(super) struct Groups(BTreeMap<Reason, Found>);
@@ -62,6 +60,10 @@ struct Found {
 type Judge<'a> = &'a mut dyn FnMut(&Snapshot) -> Option<[Report; 2]>;
 
 impl Groups {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(super) fn add(&mut self, name: Option<String>, snapshot: Snapshot, reports: &[Report; 2]) {
         let Some(reason) = reason(reports) else { return };
         let (found, difference) =
@@ -84,7 +86,7 @@ impl Groups {
             let new = reason.1.iter().filter(|&it| shown.insert((reason.0, it.clone()))).count();
             let shrunk = named.first().map(|(_, first)| shrink(first, &reason, judge));
             let made = made.filter(|_| new > 0 || shrunk.is_some());
-            let Some(smallest) = made.into_iter().chain(shrunk).min_by_key(Difference::size) else {
+            let Some(smallest) = shrunk.into_iter().chain(made).min_by_key(Difference::size) else {
                 continue;
             };
             let verdicts = match reason.0 {
@@ -97,9 +99,9 @@ impl Groups {
     }
 }
 
-/// Whether the verdict becomes `server`, and why. It takes the largest changes first, until they
-/// are enough.
-fn reason([a, b]: &[Report; 2]) -> Option<Reason> {
+/// Defines what counts as a difference between two reports. Gives whether the verdict becomes
+/// `server`, and the largest changes that are enough for that.
+pub(super) fn reason([a, b]: &[Report; 2]) -> Option<Reason> {
     if a.verdict == b.verdict {
         return None;
     }
@@ -158,13 +160,8 @@ impl Difference {
         Self { snapshot, scores: reports.each_ref().map(|it| it.score.unwrap_or_default()) }
     }
 
-    /// Of two with as many facts, the one whose facts more of the places have is the plainer.
-    fn size(&self) -> (usize, Reverse<usize>) {
-        static COMMON: LazyLock<Vec<Fact>> =
-            LazyLock::new(|| known_places().flat_map(|place| place.snapshot().facts()).collect());
-        let facts = self.snapshot.facts();
-        let in_places = |fact: &Fact| COMMON.iter().filter(|it| *it == fact).count();
-        (facts.len(), Reverse(facts.iter().map(in_places).sum()))
+    fn size(&self) -> usize {
+        self.snapshot.facts().len()
     }
 
     /// Each fact that the machine has, for people.

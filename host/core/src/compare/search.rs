@@ -1,248 +1,230 @@
-//! Looks for machines that stand at the edge of both thresholds, where a change shows.
+//! A branch-and-bound search for the fewest picks that meet a goal.
 //!
-//! For each changed signal it fills a machine with the heaviest signals that fit, then walks at
-//! random from there, and starts again until it arrives or its share of the work is spent.
+//! It makes the choices in order. It leaves a branch once a sum can no longer reach 0, or when
+//! another branch came to the same state with no more picks.
 
-use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 
-use fastrand::Rng;
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
 
-use super::choices::Pick;
-use super::model::Model;
+use super::choices::{Choice, Value};
+use super::goals::Sum;
+use crate::formats::policy::Signal;
 
-/// How many conditions may be looked at in all.
-const WORK: usize = 30_000_000;
-/// The most starts for one goal, for each signal that there is.
-const STARTS_PER_SIGNAL: usize = 20;
-const STEPS: usize = 200;
-/// How many machines are proposed for one goal.
-const CANDIDATES: usize = 4;
+/// How much work goes into a smaller solution, once there is one.
+const POLISHING: usize = 100_000;
+/// The work of making one state, where each signal that it holds or updates counts as 1.
+const STATE_WORK: usize = 8;
 
-#[derive(Clone, Copy)]
-struct Goal {
-    /// The policy that is to say `server`, while the other says `local`.
-    server: usize,
-    /// A signal whose change is to be what decides.
-    signal: Option<usize>,
+/// A choice, and the option that a machine takes for it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Pick {
+    pub(super) choice: usize,
+    pub(super) option: usize,
 }
 
-/// For each of at most so many goals, the machines that seem to meet it, smallest first.
-pub(super) fn candidates(model: &Model, most: usize) -> Vec<Vec<Vec<Pick>>> {
-    let mut goals = Vec::new();
-    for server in [1, 0] {
-        let pushes = |it: &usize| {
-            model.signals[*it].weights[server] > model.signals[*it].weights[1 - server]
+/// What some of a signal's conditions have come to.
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
+struct Progress {
+    has_failed: bool,
+    has_any: bool,
+}
+
+/// What a signal's undecided conditions come to on an empty machine, if it has any.
+type Rest = Option<Progress>;
+
+/// What one choice does to one signal.
+struct Part {
+    signal: usize,
+    if_empty: Progress,
+    before: Rest,
+    after: Rest,
+}
+
+struct Step {
+    parts: Vec<Part>,
+    /// For each option, the parts where it differs from the first.
+    effects: Vec<Vec<(usize, Progress)>>,
+}
+
+#[derive(Clone, Hash)]
+struct State {
+    depth: usize,
+    /// The signals that have conditions both behind and ahead.
+    open: BTreeMap<usize, Progress>,
+    /// For each sum of the goal, the most that it can reach, and its value if no more is picked.
+    sums: Vec<[i64; 2]>,
+}
+
+pub(super) struct Search {
+    steps: Vec<Step>,
+    /// All the conditions of each signal.
+    signals: Vec<Rest>,
+}
+
+impl Progress {
+    fn and(self, other: Self) -> Self {
+        let has_failed = self.has_failed || other.has_failed;
+        Self { has_failed, has_any: self.has_any || other.has_any }
+    }
+
+    /// The most that the signal can add to a sum, and what it adds if no more is picked.
+    fn adds(self, rest: Rest, weight: i64) -> [i64; 2] {
+        let end = self.and(rest.unwrap_or_default());
+        let if_empty = if end.has_any && !end.has_failed { weight } else { 0 };
+        [if rest.is_some() && !self.has_failed { weight.max(0) } else { if_empty }, if_empty]
+    }
+}
+
+impl Search {
+    pub(super) fn new(signals: &[&Signal], choices: &[Choice]) -> Self {
+        let mut places = HashMap::default();
+        for (choice, Choice { conditions, .. }) in choices.iter().enumerate() {
+            places.extend(conditions.iter().zip(0..).map(|(&each, at)| (each, (choice, at))));
+        }
+        // For each choice and signal, its conditions with the truth that `all` or `none` requires.
+        let mut uses = vec![BTreeMap::<usize, Vec<(usize, Option<bool>)>>::new(); choices.len()];
+        for (index, Signal { any, all, none, .. }) in signals.iter().enumerate() {
+            for (list, required) in [(any, None), (all, Some(true)), (none, Some(false))] {
+                for (choice, at) in list.iter().map(|condition| places[condition]) {
+                    uses[choice].entry(index).or_default().push((at, required));
+                }
+            }
+        }
+        let (mut rests, mut steps) = (vec![Rest::None; signals.len()], Vec::new());
+        for (Choice { options, .. }, uses) in choices.iter().zip(uses).rev() {
+            let mut step = Step { parts: Vec::new(), effects: vec![Vec::new(); options.len()] };
+            for (signal, conditions) in uses {
+                let effect = |value| progress(signals[signal], &conditions, value);
+                let (after, if_empty) = (rests[signal], effect(&options[0]));
+                for (effects, own) in step.effects.iter_mut().zip(options.iter().map(effect)) {
+                    effects.extend((own != if_empty).then_some((step.parts.len(), own)));
+                }
+                rests[signal] = Some(if_empty.and(after.unwrap_or_default()));
+                step.parts.push(Part { signal, if_empty, before: rests[signal], after });
+            }
+            steps.push(step);
+        }
+        steps.reverse();
+        Self { steps, signals: rests }
+    }
+
+    /// The picks that differ from an empty machine's. If it finds none and leaves some `work`, then
+    /// there are none.
+    pub(super) fn solve(&self, goal: &[Sum], bans: &[Pick], work: &mut usize) -> Option<Vec<Pick>> {
+        // Few picks read best, but where signals need several facts, sparing them leads nowhere.
+        let mut share = *work / 4;
+        *work -= share;
+        let found = self.explore(goal, bans, &mut share, false);
+        *work += share;
+        if found.is_some() || share > 0 { found } else { self.explore(goal, bans, work, true) }
+    }
+
+    /// Takes the branch that is nearest to the goal first. If it is eager, a sum that is short also
+    /// counts as a quarter of the way to the most that it can reach.
+    fn explore(
+        &self,
+        goal: &[Sum],
+        bans: &[Pick],
+        work: &mut usize,
+        is_eager: bool,
+    ) -> Option<Vec<Pick>> {
+        let at_first = |sum: &Sum| {
+            let signals = self.signals.iter().zip(&sum.weights);
+            let added = signals.map(|(rest, weight)| Progress::default().adds(*rest, *weight));
+            added.fold([sum.constant; 2], |total, more| [total[0] + more[0], total[1] + more[1]])
         };
-        let pushing: Vec<_> = (0..model.signals.len()).filter(pushes).collect();
-        if !pushing.is_empty() || model.thresholds[server] < model.thresholds[1 - server] {
-            goals.insert(0, Goal { server, signal: None });
+        let sums = goal.iter().map(at_first).collect();
+        let mut stack = vec![(State { depth: 0, open: BTreeMap::new(), sums }, 0, None)];
+        let (mut picks, mut best, mut stop_at) = (Vec::new(), None::<Vec<Pick>>, 0);
+        let mut fewest_picks = HashMap::default();
+        while let Some((state, earlier, pick)) = stack.pop().filter(|_| *work > stop_at) {
+            picks.truncate(earlier);
+            picks.extend(pick);
+            if best.as_ref().is_some_and(|best| best.len() <= picks.len()) {
+                continue;
+            }
+            let must_pick = bans.iter().any(|ban| ban.option == 0 && ban.choice >= state.depth);
+            if state.shortfall() == 0 && !must_pick {
+                best = Some(picks.clone());
+                stop_at = stop_at.max(work.saturating_sub(POLISHING));
+                continue;
+            }
+            let mut branches = Vec::new();
+            for (option, next) in self.branches(&state, goal, work).into_iter().enumerate() {
+                let pick = Pick { choice: state.depth, option };
+                if bans.contains(&pick) || next.sums.iter().any(|[most, _]| *most < 0) {
+                    continue;
+                }
+                let count = picks.len() + usize::from(option > 0);
+                let key = FixedState::default().hash_one(&next);
+                if fewest_picks.get(&key).is_none_or(|fewest| count < *fewest) {
+                    fewest_picks.insert(key, count);
+                    branches.push((next, picks.len(), (option > 0).then_some(pick)));
+                }
+            }
+            let short = state.sums.iter().map(|[_, if_empty]| is_eager && *if_empty < 0);
+            let room = |next: &State| -> i64 {
+                let sums = next.sums.iter().zip(short.clone()).filter(|(_, is_short)| *is_short);
+                sums.map(|([most, if_empty], _)| most - if_empty).sum()
+            };
+            branches.sort_by_key(|(next, ..)| 4 * next.shortfall() - room(next));
+            stack.extend(branches.into_iter().rev());
         }
-        goals.extend(pushing.into_iter().map(|signal| Goal { server, signal: Some(signal) }));
+        best
     }
-    goals.truncate(most);
-    goals.iter().map(|&goal| Walk::new(model, goal).solutions(WORK / goals.len())).collect()
-}
 
-struct Walk<'a> {
-    model: &'a Model<'a>,
-    goal: Goal,
-    random: Rng,
-    picked: Vec<Option<usize>>,
-    /// For each atom, how many of the picks turn it.
-    turned: Vec<u32>,
-    matched: Vec<bool>,
-    scores: [i64; 2],
-    /// What the choices were before the present move.
-    earlier: Vec<(usize, Option<usize>)>,
-    work: usize,
-}
-
-impl<'a> Walk<'a> {
-    fn new(model: &'a Model, goal: Goal) -> Self {
-        let mut walk = Self {
-            model,
-            goal,
-            random: Rng::with_seed(0),
-            picked: vec![None; model.turns.len()],
-            turned: vec![0; model.atoms.len()],
-            matched: vec![false; model.signals.len()],
-            scores: [0; 2],
-            earlier: Vec::new(),
-            work: 0,
+    /// The state after each option of the next choice.
+    fn branches(&self, state: &State, goal: &[Sum], work: &mut usize) -> Vec<State> {
+        let Some(Step { parts, effects }) = self.steps.get(state.depth) else { return Vec::new() };
+        let so_far = |part: &Part| state.open.get(&part.signal).copied().unwrap_or_default();
+        let mut empty = State { depth: state.depth + 1, ..state.clone() };
+        for part in parts {
+            empty.update(goal, part, (so_far(part), part.before), so_far(part).and(part.if_empty));
+        }
+        let copies = effects.len() * (empty.open.len() + STATE_WORK);
+        *work = work.saturating_sub(parts.len() + copies);
+        let branch = |effects: &Vec<(usize, Progress)>| {
+            let mut next = empty.clone();
+            for (part, effect) in effects.iter().map(|&(part, effect)| (&parts[part], effect)) {
+                let old = (so_far(part).and(part.if_empty), part.after);
+                next.update(goal, part, old, so_far(part).and(effect));
+            }
+            next
         };
-        (0..model.signals.len()).for_each(|signal| walk.update(signal));
-        walk
+        effects.iter().map(branch).collect()
     }
+}
 
-    fn solutions(mut self, work: usize) -> Vec<Vec<Pick>> {
-        let mut heaviest: Vec<_> = (0..self.matched.len()).collect();
-        heaviest.sort_by_key(|&it| {
-            Reverse(self.model.signals[it].weights.map(i64::abs).into_iter().max())
-        });
-        let mut found = Vec::new();
-        for start in 0..STARTS_PER_SIGNAL * heaviest.len() {
-            if self.fill(&heaviest, start) && self.wander() {
-                found.push(self.trimmed());
-            }
-            if found.len() == CANDIDATES || self.work > work {
-                break;
-            }
+impl State {
+    fn update(&mut self, goal: &[Sum], part: &Part, (old, rest): (Progress, Rest), new: Progress) {
+        for (sum, Sum { weights, .. }) in self.sums.iter_mut().zip(goal) {
+            let removed = old.adds(rest, weights[part.signal]);
+            let added = new.adds(part.after, weights[part.signal]);
+            *sum = [sum[0] - removed[0] + added[0], sum[1] - removed[1] + added[1]];
         }
-        found.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-        found.dedup();
-        found
+        match part.after {
+            Some(_) => self.open.insert(part.signal, new),
+            None => self.open.remove(&part.signal),
+        };
     }
 
-    /// Starts afresh, and takes each signal that leads toward the goal and not past it. Later starts
-    /// leave some out. False if the goal's signal would not match.
-    fn fill(&mut self, heaviest: &[usize], start: usize) -> bool {
-        (0..self.picked.len()).for_each(|choice| self.set(choice, None));
-        self.goal.signal.inspect(|&signal| self.make_match(signal));
-        for &signal in heaviest {
-            if self.random.u32(..8) as usize >= start % 6 {
-                let before = self.distance();
-                self.attempt(|walk| walk.toggle(signal), |after| after < before);
-            }
-        }
-        self.has_its_signal()
+    /// How far the sums are from the goal, if no more is picked.
+    fn shortfall(&self) -> i64 {
+        self.sums.iter().map(|[_, if_empty]| (-if_empty).max(0)).sum()
     }
+}
 
-    /// Takes any step that is no worse, and now and then one that is. True if it arrives.
-    fn wander(&mut self) -> bool {
-        for _ in 0..STEPS {
-            let (over, under) = self.distance();
-            if over + under == 0 || self.picked.is_empty() {
-                break;
-            }
-            let is_bold = self.random.u8(..16) == 0;
-            self.attempt(Self::step, |after| is_bold || after.0 + after.1 <= over + under);
-        }
-        self.distance() == (0, 0)
-    }
-
-    /// One or two changes at once, since often one must make room for another.
-    fn step(&mut self) {
-        for _ in 0..self.random.u8(1..=2) {
-            if self.random.bool() {
-                let signal = self.below(self.matched.len());
-                self.toggle(signal);
-            } else {
-                let choice = self.below(self.picked.len());
-                let option = self.below(self.model.turns[choice].len());
-                self.change(choice, Some(option).filter(|it| self.picked[choice] != Some(*it)));
-            }
+fn progress(signal: &Signal, conditions: &[(usize, Option<bool>)], value: &Value) -> Progress {
+    let mut progress = Progress { has_failed: false, has_any: signal.any.is_empty() };
+    for (index, required) in conditions {
+        let holds = value.met.binary_search(index).is_ok();
+        match required {
+            None => progress.has_any |= holds,
+            Some(truth) => progress.has_failed |= holds != *truth || value.is_unknown && !holds,
         }
     }
-
-    /// The picks, without any that the goal can do without.
-    fn trimmed(&mut self) -> Vec<Pick> {
-        for choice in (0..self.picked.len()).rev().cycle().take(2 * self.picked.len()) {
-            self.attempt(|walk| walk.change(choice, None), |after| after == (0, 0));
-        }
-        self.picked.iter().enumerate().filter_map(|(choice, it)| Some((choice, (*it)?))).collect()
-    }
-
-    /// How far the scores are above where they should be, and how far below.
-    fn distance(&self) -> (i128, i128) {
-        let margin =
-            |side: usize| i128::from(self.scores[side]) - i128::from(self.model.thresholds[side]);
-        let (server, local) = (self.goal.server, 1 - self.goal.server);
-        let (mut over, mut under) = (margin(local) + 1, -margin(server));
-        // Without the signal's change, the second policy would agree with the first.
-        if let Some(weights) = self.goal.signal.map(|it| self.model.signals[it].weights) {
-            let unchanged = margin(1) - i128::from(weights[1] - weights[0]);
-            match server {
-                1 => over = over.max(unchanged + 1),
-                _ => under = under.max(-unchanged),
-            }
-        }
-        (over.max(0), under.max(0))
-    }
-
-    fn has_its_signal(&self) -> bool {
-        self.goal.signal.is_none_or(|signal| self.matched[signal])
-    }
-
-    /// Makes a move, and takes it back unless its distance is good enough.
-    fn attempt(&mut self, act: impl FnOnce(&mut Self), keeps: impl FnOnce((i128, i128)) -> bool) {
-        self.earlier.clear();
-        act(self);
-        if !(self.has_its_signal() && keeps(self.distance())) {
-            while let Some((choice, option)) = self.earlier.pop() {
-                self.set(choice, option);
-            }
-        }
-    }
-
-    fn toggle(&mut self, index: usize) {
-        let signal = &self.model.signals[index];
-        if !self.matched[index] {
-            return self.make_match(index);
-        }
-        let way = self.below(signal.required.len() + usize::from(!signal.any.is_empty()));
-        match signal.required.get(way) {
-            Some(&(atom, truth)) => self.make(atom, !truth),
-            None => signal.any.iter().for_each(|&atom| self.make(atom, false)),
-        }
-    }
-
-    fn make_match(&mut self, index: usize) {
-        let signal = &self.model.signals[index];
-        if !signal.any.is_empty() && !signal.any.iter().any(|&atom| self.holds(atom)) {
-            let atom = signal.any[self.below(signal.any.len())];
-            self.make(atom, true);
-        }
-        signal.required.iter().for_each(|&(atom, truth)| self.make(atom, truth));
-    }
-
-    fn make(&mut self, atom: usize, truth: bool) {
-        let picks = &self.model.atoms[atom].turned_by;
-        if self.holds(atom) == truth || picks.is_empty() {
-            return;
-        }
-        if self.turned[atom] == 0 {
-            let (choice, option) = picks[self.below(picks.len())];
-            return self.change(choice, Some(option));
-        }
-        for &(choice, option) in picks {
-            if self.picked[choice] == Some(option) {
-                self.change(choice, None);
-            }
-        }
-    }
-
-    fn change(&mut self, choice: usize, option: Option<usize>) {
-        self.earlier.push((choice, self.picked[choice]));
-        self.set(choice, option);
-    }
-
-    fn set(&mut self, choice: usize, option: Option<usize>) {
-        let (model, old) = (self.model, std::mem::replace(&mut self.picked[choice], option));
-        let atoms = |option: Option<usize>| option.map_or(&[][..], |it| &model.turns[choice][it]);
-        atoms(old).iter().for_each(|&atom| self.turned[atom] -= 1);
-        atoms(option).iter().for_each(|&atom| self.turned[atom] += 1);
-        for &atom in atoms(old).iter().chain(atoms(option)) {
-            model.atoms[atom].signals.iter().for_each(|&signal| self.update(signal));
-        }
-        self.work += 1;
-    }
-
-    fn update(&mut self, index: usize) {
-        let signal = &self.model.signals[index];
-        let matches = (signal.any.is_empty() || signal.any.iter().any(|&atom| self.holds(atom)))
-            && signal.required.iter().all(|&(atom, truth)| self.holds(atom) == truth);
-        let sign =
-            i64::from(matches) - i64::from(std::mem::replace(&mut self.matched[index], matches));
-        self.scores = [0, 1].map(|side| self.scores[side] + sign * signal.weights[side]);
-        self.work += signal.any.len() + signal.required.len();
-    }
-
-    fn holds(&self, atom: usize) -> bool {
-        self.model.atoms[atom].holds_when_empty != (self.turned[atom] > 0)
-    }
-
-    /// Drawn as 32 bits, so that every processor walks the same way.
-    fn below(&mut self, count: usize) -> usize {
-        self.random.u32(..count as u32) as usize
-    }
+    progress
 }

@@ -1,8 +1,10 @@
 //! A snapshot taken apart into its facts, and put together from them.
 
 use std::fmt::{self, Display};
+use std::mem::discriminant;
 
-use super::{CommandEntry, FileEntry, Snapshot, SystemEntry};
+use super::{CommandEntry, FileEntry, Snapshot, SystemEntry, quoted_line};
+use crate::facts::{Failure, Output, Probe, Subject};
 
 /// One thing that a machine has and an empty one lacks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,6 +60,36 @@ impl Snapshot {
 }
 
 impl Fact {
+    /// The fact that answers a probe with this text.
+    pub(crate) fn answering(probe: Probe, text: String) -> Self {
+        match probe {
+            Probe::Named(Subject::Env, name) => Self::Variable(name.into(), text),
+            Probe::Named(Subject::System, name) => {
+                Self::System(name.into(), SystemEntry::Text(text))
+            }
+            Probe::Named(_, path) => Self::File(path.into(), FileEntry::Text(text)),
+            Probe::Command(words) => {
+                Self::Command(command_line(words), CommandEntry::Finished(Output::new(0, text)))
+            }
+        }
+    }
+
+    /// The facts that make a probe fail, in each way that a policy can tell apart.
+    pub(crate) fn failing(probe: Probe) -> Vec<Self> {
+        match probe {
+            Probe::Named(Subject::Env, _) | Probe::Named(Subject::System, "os") => Vec::new(),
+            Probe::Named(Subject::System, name) => {
+                vec![Self::System(name.into(), SystemEntry::Unknown(Failure::Failed))]
+            }
+            Probe::Named(_, path) => [FileEntry::Unreadable, FileEntry::Hidden]
+                .map(|entry| Self::File(path.into(), entry))
+                .into(),
+            Probe::Command(words) => {
+                vec![Self::Command(command_line(words), CommandEntry::Failed(Failure::Failed))]
+            }
+        }
+    }
+
     pub(crate) fn name(&self) -> &str {
         let (Self::Variable(name, _)
         | Self::File(name, _)
@@ -66,7 +98,23 @@ impl Fact {
         name
     }
 
-    pub(crate) fn text_mut(&mut self) -> Option<&mut String> {
+    /// Makes one fact of each run of texts for the same name, with each text on a line of its own.
+    pub(crate) fn join_lines(facts: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut facts = Vec::from_iter(facts);
+        facts.dedup_by(|later, earlier| {
+            let is_same =
+                discriminant(later) == discriminant(earlier) && later.name() == earlier.name();
+            let Some((text, line)) = earlier.text_mut().zip(later.text_mut()).filter(|_| is_same)
+            else {
+                return false;
+            };
+            text.extend(["\n", line]);
+            true
+        });
+        facts
+    }
+
+    fn text_mut(&mut self) -> Option<&mut String> {
         match self {
             Self::Variable(_, text)
             | Self::File(_, FileEntry::Text(text))
@@ -75,6 +123,10 @@ impl Fact {
             _ => None,
         }
     }
+}
+
+fn command_line(words: &[String]) -> String {
+    if words.iter().any(|word| word.contains(' ')) { quoted_line(words) } else { words.join(" ") }
 }
 
 /// For people, in a few words.

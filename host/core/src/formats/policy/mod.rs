@@ -11,7 +11,7 @@ use std::io::Read;
 #[cfg(feature = "schema")]
 pub(crate) use format::PolicyFormat;
 
-use crate::access::Grant;
+use crate::access::{Grant, Sought};
 use crate::base::{Error, limits};
 use crate::facts::{Probe, Subject, Warning};
 use crate::input;
@@ -115,5 +115,15 @@ impl Condition {
     /// The probe that it makes. A tag makes none.
     pub fn probe(&self) -> Option<Probe<'_>> {
         Some(Probe::new(Subject::from_name(&self.subject)?, &self.words))
+    }
+
+    /// Each value of each of its checks.
+    pub fn sought(&self) -> Vec<Sought> {
+        let mut sought = Vec::new();
+        for Check { operator, values } in &self.checks {
+            let values = values.iter().cloned();
+            sought.extend(values.map(|value| Sought { operator: operator.clone(), value }));
+        }
+        sought
     }
 }
