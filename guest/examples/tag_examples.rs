@@ -11,8 +11,9 @@ use hostkind_guest::tags::CATEGORIES;
 /// Texts by a snapshot's key and the fact's name.
 type Machine = BTreeMap<(&'static str, String), String>;
 
-/// The session is worked out by code and not by rules, so its examples are listed.
-const SESSIONS: [(&str, &str, &str, &str); 11] = [
+/// These come first: the most familiar container, and the sessions, which no rules describe.
+const LISTED: [(&str, &str, &str, &str); 12] = [
+    ("container:docker", "files", "/.dockerenv", ""),
     ("session:desktop", "env", "XDG_SESSION_TYPE", "x11"),
     ("session:desktop", "env", "XDG_SESSION_TYPE", "wayland"),
     ("session:desktop", "env", "XDG_CURRENT_DESKTOP", "GNOME"),
@@ -28,7 +29,7 @@ const SESSIONS: [(&str, &str, &str, &str); 11] = [
 
 fn main() {
     let mut table = Table::default();
-    for (label, key, name, text) in SESSIONS {
+    for (label, key, name, text) in LISTED {
         table.add(label, vec![fact(key, name, text)]);
     }
     for category in CATEGORIES.iter().filter(|category| category.name != "session") {

@@ -103,7 +103,8 @@ class Package(unittest.TestCase):
         self.assertEqual(hostkind.report(snapshot=hostkind.capture()), hostkind.report())
 
     def test_a_snapshot_may_hold_text_that_is_not_utf_8(self):
-        variables = {"OLDPWD": "/home/jos\udce9", "A\udce8": "1", "A\udce9": "2", "DISPLAY": ":0"}
+        odd_names = dict.fromkeys(["A\udce8", "A\udce9"], "1")
+        variables = {"OLDPWD": "/home/jos\udce9", "DISPLAY": ":0", **odd_names}
         self.assertEqual(hostkind.login(snapshot={"env": variables}), "browser")
 
     def test_a_command_gets_the_variables(self):

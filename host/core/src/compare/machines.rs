@@ -143,8 +143,7 @@ struct Built {
 impl Built {
     fn meets(&self, goal: Goal) -> bool {
         let Some((to_server, changes)) = &self.reason else { return false };
-        let is_named =
-            |change| matches!(change, &Change::Signal(ref name, _) if goal.signal == Some(name));
+        let is_named = |change: &Change| matches!(change, Change::Signal(name, _) if goal.signal == Some(name));
         usize::from(*to_server) == goal.server
             && (goal.signal.is_none() || changes.iter().any(is_named))
     }
