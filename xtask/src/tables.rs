@@ -9,7 +9,7 @@ use hostkind_guest::rule::Tag;
 use hostkind_guest::situation::known_tags;
 use hostkind_model::{Subject, Vocabulary, system};
 
-use crate::Generated;
+use crate::{Generated, tag_examples};
 
 const NOTICE: &str = "// `cargo xtask` generates this file from the guest's tables.\n";
 const TAG_PAGE: &str = "docs/tags.md";
@@ -31,6 +31,7 @@ pub fn all() -> Result<Vec<Generated>> {
             Tested::collect().with_vocabulary(vocabulary)?,
         ),
         ("host/core/src/formats/tags.tsv", host_tags(&tags)?),
+        ("host/core/places/tag-examples.tsv", tag_examples::table()),
         (TAG_PAGE, tag_page(&tags)?),
     ];
     Ok(files.map(|(path, text)| Generated { path, content: text.into() }).into())

@@ -2,6 +2,7 @@
 
 mod components;
 mod tables;
+mod tag_examples;
 
 use std::path::Path;
 use std::{env, fs};
