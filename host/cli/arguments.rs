@@ -1,20 +1,21 @@
 //! The command line's grammar and help.
 
-use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use hostkind::Url;
+use clap::{
+    Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, value_parser,
+};
 use hostkind_core::commands::arguments::{Ask, Options};
 use hostkind_core::commands::ignored::Uses;
+use hostkind_core::opener::Page;
 
 const EXAMPLES: &str = "\
 Examples:
   hostkind login                       Print `browser`, `device-code` or `none`
   hostkind open https://example.com    Open a page for the user, or else print its URL
-  BROWSER=hostkind gh auth login       Mend a tool that opens pages where nobody sees them
+  BROWSER=hostkind gh auth login       Show a tool's page, and finish its sign-in over SSH
   hostkind can prompt && read -r name  Branch on one question
   hostkind                             Print `local` or `server`
   hostkind explain                     Show why
@@ -52,18 +53,27 @@ impl Arguments {
             let Self { command, .. } = Self::from_arg_matches(matches)?;
             Ok(Self { command, options: Options::all_of(matches)? })
         };
-        let matches = Self::grammar().try_get_matches();
-        let is_page = |word: &OsString| word.to_str().is_some_and(|it| it.parse::<Url>().is_ok());
-        let mut words: Vec<_> = env::args_os().collect();
-        let page = matches.as_ref().is_err_and(|it| it.kind() == ErrorKind::InvalidSubcommand);
-        let parsed = match words.iter().position(is_page).filter(|_| page) {
-            Some(at) => {
-                words.splice(at..at, ["open".into(), "--as-browser".into()]);
-                Self::grammar().try_get_matches_from(words)
+        let parsed = match Self::grammar().try_get_matches() {
+            Ok(matches) => parse(&matches),
+            Err(error) if error.kind() == ErrorKind::InvalidSubcommand => {
+                Self::as_browser().ok_or(error)
             }
-            None => matches,
+            Err(error) => Err(error),
         };
-        parsed.and_then(|it| parse(&it)).unwrap_or_else(|error: clap::Error| error.exit())
+        parsed.unwrap_or_else(|error| error.exit())
+    }
+
+    /// `hostkind URL`, which has a page in the place of a command. It is not in the grammar, so
+    /// that a command's name wins over a file's, and a misspelt command gets its suggestion.
+    fn as_browser() -> Option<Self> {
+        let page = Arg::new("page").value_parser(value_parser!(OsString));
+        let matches = Self::grammar().arg(page).try_get_matches().ok()?;
+        let url = matches.get_one::<OsString>("page")?.clone();
+        if matches.subcommand().is_some() || Page::parse(&url).is_err() {
+            return None;
+        }
+        let open = Open { url, as_browser: true, await_paste_for: None };
+        Some(Self { command: Some(Command::Open(open)), options: Options::all_of(&matches).ok()? })
     }
 }
 
@@ -72,13 +82,7 @@ pub enum Command {
     #[command(flatten)]
     Ask(Ask),
     /// Open a page in the user's browser, or else print its URL and exit 1
-    Open {
-        /// An http or https URL
-        url: String,
-        /// Also show it on the terminal if it is not opened, and then exit 0, as `hostkind URL` does
-        #[arg(long)]
-        as_browser: bool,
-    },
+    Open(Open),
     /// Show the answers and what to do about them, each signal, and the tags
     #[command(visible_alias = "doctor")]
     Explain,
@@ -126,6 +130,19 @@ pub enum Command {
     },
     /// Print the manual page
     Man,
+}
+
+#[derive(Args)]
+pub struct Open {
+    /// An http or https URL
+    pub url: OsString,
+    /// Act as another tool's browser, as `hostkind URL` does: take local pages too, write only to
+    /// the terminal or stderr, finish a sign-in by paste, and exit 0
+    #[arg(long)]
+    pub as_browser: bool,
+    /// Only wait for a paste, for the process with this id. hostkind starts itself in this way.
+    #[arg(long, hide = true, value_name = "PID")]
+    pub await_paste_for: Option<u32>,
 }
 
 #[derive(Args)]
@@ -208,7 +225,7 @@ impl Command {
             Self::Places { .. } => Uses { json: true, ..Uses::NONE },
             Self::Compare(_) => Uses { json: true, grants: true, ..Uses::NONE },
             Self::Export { .. } => Uses { json: false, ..Uses::ALL },
-            Self::Open { .. } => Ask::Login.uses(),
+            Self::Open(_) => Ask::Login.uses(),
             Self::Capture => Uses { env: false, ..Uses::VERDICT },
             Self::Schema { .. } => Uses { json: true, ..Uses::NONE },
             Self::Policy { .. } => Uses::NONE,

@@ -31,7 +31,10 @@ export interface Options {
 export type AnswerOptions = Omit<Options, "policy" | "allowCommands">;
 export type OpenOptions = Omit<AnswerOptions, "snapshot">;
 
-/** Whether a page was opened, and if not, why not. The reason's wording may change. */
+/**
+ * Whether a page was opened, and if not, why not. Over SSH, the reason ends with the `ssh -L`
+ * command that a callback to localhost needs. Its wording may change.
+ */
 export type Opening = { opened: true; reason: null } | { opened: false; reason: string };
 
 export interface Report {

@@ -55,9 +55,7 @@ fn dispatch(command: Option<Command>, options: &Options, request: &Request) -> R
         None => return short::run(None, options, request, host),
         Some(Command::Explain) if options.json => return short::run(None, options, request, host),
         Some(Command::Ask(ask)) => return short::run(Some(&ask), options, request, host),
-        Some(Command::Open { url, as_browser }) => {
-            return open::run(&url, as_browser, request);
-        }
+        Some(Command::Open(open)) => return open::run(&open, request),
         Some(Command::Batch { file }) => return batch::run(&file, options, request, host),
         Some(Command::Test(test)) => return test::run(&test, options, request, host),
         Some(Command::Compare(it)) => return compare::run(&it, options, request, host),

@@ -1,63 +1,101 @@
 //! Opens a page for the user, or else gives them its URL and the reason.
 
-use std::fs::File;
-use std::io::{IsTerminal, Write, stdout};
+use std::ffi::OsStr;
 
 use anyhow::{Result, bail};
-use hostkind::{Ability, Library, Question, Truth, Url};
+use hostkind::Library;
 use hostkind_core::commands::short::Outcome;
 use hostkind_core::commands::{Request, output};
+use hostkind_core::opener::{self, Opened, Page};
 
-/// `is_browser` is for `hostkind URL`, whose caller may drop the output.
-pub fn run(url: &str, is_browser: bool, request: &Request) -> Result<Outcome> {
-    let url: Url = url.parse()?;
+use crate::arguments::Open;
+
+pub fn run(open: &Open, request: &Request) -> Result<Outcome> {
     if request.snapshot.is_some() {
         bail!("--snapshot does not go with `open`, which acts on this machine");
     }
-    let opened = Library::try_open(request, &url)?;
-    output::warn(&opened.warnings);
-    let remedy = forwarding(&url, request)?;
-    let Err(reason) = opened.value else {
-        remedy.iter().for_each(output::note);
-        return Ok(Outcome::Yes);
-    };
-    let notes: Vec<_> =
-        [format!("hostkind: no page was opened: {reason}")].into_iter().chain(remedy).collect();
-    let line = output::escape(&url.to_string()) + "\n";
-    notes.iter().for_each(output::note);
-    // The terminal may still get it.
-    let printed = output::print(&line);
-    // After a failure the caller would try another opener, on the wrong screen.
-    if is_browser && (stdout().is_terminal() || show_on_terminal(&notes, &line).is_ok()) {
-        return Ok(Outcome::Yes);
+    #[cfg(unix)]
+    if let Some(caller) = open.await_paste_for {
+        return paste::wait(&open.url, caller);
     }
-    printed.map(|_| Outcome::No)
+    if open.as_browser { act_as_browser(&open.url, request) } else { open_url(&open.url, request) }
 }
 
-/// The remedy for a callback that would not come back over SSH.
-fn forwarding(url: &Url, request: &Request) -> Result<Option<String>> {
-    let Some(port) = url.callback_port() else { return Ok(None) };
-    let (detector, probes) = (request.detector_for_answers(&Library)?, request.probes(&Library)?);
-    let over_ssh = [Question::Tag("remote:ssh"), Question::Tag("remote:mosh")];
-    let is_lost = detector.is_any(&over_ssh, &*probes)?.value
-        && detector.can(Ability::Callback, &*probes)?.value.value != Truth::Yes;
-    Ok(is_lost.then(|| {
-        format!("hostkind: for the page's callback to arrive, run on your own computer: ssh -L {port}:localhost:{port} HOST")
-    }))
+fn open_url(url: &OsStr, request: &Request) -> Result<Outcome> {
+    let page = Page::Web(url.to_string_lossy().parse()?);
+    let answer = Library::show(request, &page)?;
+    output::warn(&answer.warnings);
+    let showing = answer.value;
+    match &showing.outcome {
+        Ok(Opened::Done) => {}
+        Ok(Opened::StillRunning) => {
+            output::note(format!("hostkind: if no page appears, open {page}"))
+        }
+        Err(reason) => output::note(format!("hostkind: no page was opened: {reason}")),
+    }
+    if let Some(advice) = showing.forwarding_advice() {
+        output::note(format!("hostkind: {advice}"));
+    }
+    if showing.outcome.is_err() {
+        output::print(output::escape(&page.to_string()) + "\n")?;
+    }
+    Ok(showing.outcome.is_ok().into())
 }
 
-fn show_on_terminal(notes: &[String], line: &str) -> std::io::Result<()> {
-    let mut terminal =
-        File::options().write(true).open(if cfg!(windows) { "CONOUT$" } else { "/dev/tty" })?;
-    // The terminal may be raw, where a line feed alone does not start a line.
-    let notes = notes
-        .iter()
-        .filter(|_| !std::io::stderr().is_terminal())
-        .map(|it| output::escape(it) + "\r\n");
-    write!(
-        terminal,
-        "\r\n{}Open this page in your browser:\r\n{}\r\n",
-        notes.collect::<String>(),
-        line.trim_end()
-    )
+fn act_as_browser(word: &OsStr, request: &Request) -> Result<Outcome> {
+    let browsing = Library::act_as_browser(request, &Page::parse(word)?);
+    #[cfg(unix)]
+    if let Some(paste) = browsing.paste {
+        paste::start(paste, word);
+    }
+    // After a failure, a tool would try another opener, on the wrong screen. But a hostkind that
+    // started this one has dropped its stderr, and must show the URL itself.
+    Ok((browsing.reached_user || !opener::is_nested()).into())
+}
+
+/// Most tools accept their callback only after their opener has exited and closed its output, so a
+/// second process waits for the paste. It stays in the tool's process group, where it may read the
+/// terminal and where Ctrl-C reaches it.
+#[cfg(unix)]
+mod paste {
+    use std::ffi::OsStr;
+    use std::os::unix::process::{CommandExt, parent_id};
+    use std::process::{Command, Stdio};
+    use std::{env, io};
+
+    use anyhow::Result;
+    use hostkind_core::commands::short::Outcome;
+    use hostkind_core::opener::{Callback, Console, Paste};
+    use rustix::process::{getpgrp, getpid};
+
+    pub fn start(paste: Paste, url: &OsStr) {
+        // The user typed this command, and their shell takes the terminal back when it exits.
+        if getpgrp() == getpid() {
+            return paste.run(None);
+        }
+        if let Err(error) = spawn(url) {
+            Console::open().say(&[format!("hostkind: cannot wait for the address: {error}")]);
+        }
+    }
+
+    fn spawn(url: &OsStr) -> io::Result<()> {
+        let mut command = Command::new(env::current_exe()?);
+        command.args(["open", "--await-paste-for", &parent_id().to_string()]).arg(url);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        // An inherited copy of the tool's listener would keep the port open after the tool's end.
+        let close_the_rest = || {
+            close_fds::set_fds_cloexec_threadsafe(3, &[]);
+            Ok(())
+        };
+        // SAFETY: that call is safe between `fork` and `exec`: it neither allocates nor locks.
+        unsafe { command.pre_exec(close_the_rest) };
+        command.spawn().map(drop)
+    }
+
+    pub fn wait(url: &OsStr, caller: u32) -> Result<Outcome> {
+        if let Some(paste) = Callback::of(&url.to_string_lossy().parse()?).and_then(Paste::new) {
+            paste.run(Some(caller));
+        }
+        Ok(Outcome::Yes)
+    }
 }

@@ -47,6 +47,7 @@ __all__ = [
     "login",
     "open",
     "places",
+    "register_browser",
     "report",
     "try_open",
 ]
@@ -101,7 +102,10 @@ def login(
     snapshot: types.Snapshot | None = None,
     place: str | None = None,
 ) -> types.Login:
-    """Returns the way of signing in that will work: "browser", "device-code" or "none"."""
+    """Returns the way of signing in that will work: "browser", "device-code" or "none".
+
+    "browser" assumes that the page is shown by `open`, or by `webbrowser` after `register_browser`.
+    """
     return _call("login", "", env, assume, place, snapshot)  # type: ignore[return-value]
 
 
@@ -135,9 +139,23 @@ def try_open(
     assume: types.Assumptions | None = None,
     place: str | None = None,
 ) -> Opening:
-    """As `open`, and tells why a page was not opened. The reason's wording may change."""
+    """As `open`, and tells why a page was not opened. The reason's wording may change.
+
+    Over SSH, the reason ends with the `ssh -L` command that a callback to localhost needs.
+    """
     reason = _call("open", url, env, assume, place)
     return Opening(opened=not reason, reason=reason or None)
+
+
+def register_browser() -> None:
+    """Makes the standard `webbrowser` module show pages as `BROWSER=hostkind` does.
+
+    A page then opens on the user's screen even where DISPLAY was stripped, as in an MCP server. If
+    it cannot, the user is shown its URL, and over SSH can finish a sign-in by pasting an address.
+    """
+    from ._browser import register
+
+    register()
 
 
 def report(

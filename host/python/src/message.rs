@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use hostkind::{Answer, Error, Library};
 use hostkind_core::commands::calls::{self, printable};
 use hostkind_core::commands::{Found, Request, SnapshotSource};
+use hostkind_core::opener::Page;
 
 pub fn answer(request: &[u8]) -> Vec<u8> {
     let found = panic::catch_unwind(|| call(request));
@@ -34,11 +35,23 @@ fn call(request: &[u8]) -> Found<String> {
         })),
         // The reason why the page was not opened, or nothing.
         b"open" => Ok(Library::open(&request, &argument)?.map(Option::unwrap_or_default)),
+        b"browse" => browse(&request, &argument),
         b"report" => calls::report(&request, &Library),
         b"places" => calls::places(&request, &Library),
         b"capture" => Library::capture(&request),
         _ => Err(malformed()),
     }
+}
+
+/// Acts as `hostkind URL` does. Any paste is awaited in a thread, which ends with the program.
+fn browse(request: &Request, page: &str) -> Found<String> {
+    let _browsing = Library::act_as_browser(request, &Page::parse(page.as_ref())?);
+    #[cfg(unix)]
+    if let Some(paste) = _browsing.paste {
+        let wait = move || paste.run(Some(std::process::id()));
+        std::thread::Builder::new().spawn(wait).map_err(Error::engine)?;
+    }
+    Ok(Answer::new(String::new(), Vec::new()))
 }
 
 fn read_options(fields: &[&[u8]]) -> Result<Request, Error> {

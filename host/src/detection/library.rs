@@ -7,7 +7,6 @@ use hostkind_core::base::Error;
 use hostkind_core::commands::{Found, Host, Judge, PolicySource, Request, STDIN, calls};
 use hostkind_core::facts::{Live, Probes};
 use hostkind_core::formats::{Ability, Corrections, Finding, Login, Report, Tag, Verdict};
-use hostkind_core::opener::{NotOpened, Url};
 
 use super::{Detector, Loader, Policy};
 
@@ -27,20 +26,6 @@ impl Library {
             PolicySource::File(path) => loader.load_file(path)?,
         };
         Ok(Detector { corrections, ..Detector::with_policy(policy)? })
-    }
-
-    /// Gives the reason if the page was not opened.
-    pub fn open(request: &Request, url: &str) -> Found<Option<String>> {
-        Ok(Self::try_open(request, &url.parse()?)?
-            .map(|outcome| outcome.err().map(calls::printable)))
-    }
-
-    pub fn try_open(request: &Request, url: &Url) -> Found<Result<(), NotOpened>> {
-        let detector = request.detector_for_answers(&Self)?;
-        match request.chosen_place()? {
-            Some(place) => detector.try_open_as(url, &place),
-            None => detector.try_open(url),
-        }
     }
 
     /// The snapshot as JSON.

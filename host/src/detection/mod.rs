@@ -1,5 +1,6 @@
 //! The library's front door: a policy, and the detector that evaluates it.
 
+mod browser;
 mod detector;
 mod library;
 mod loader;

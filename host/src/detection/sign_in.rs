@@ -4,7 +4,7 @@ use hostkind_core::access::Grant;
 use hostkind_core::base::Error;
 use hostkind_core::facts::{Live, Probes};
 use hostkind_core::formats::{Ability, Answer, Assumptions, Finding, Login, Truth};
-use hostkind_core::opener::{NotOpened, Opener, Url};
+use hostkind_core::opener::{NotOpened, Opened, Opener, Page, Url};
 use wasmtime::Store;
 
 use super::Detector;
@@ -66,9 +66,7 @@ impl Detector {
     /// # Ok::<(), hostkind::Error>(())
     /// ```
     pub fn try_open(&self, url: &Url) -> Result<Answer<Result<(), NotOpened>>, Error> {
-        let choice = self
-            .ask(&Live, |guest, store, corrections| guest.call_choose_opener(store, corrections))?;
-        Ok(choice.map(|choice| Opener::from(choice.map_err(NotOpened::Unseen)?).open(url)))
+        Ok(self.show(&Page::Web(url.clone()))?.map(|outcome| outcome.map(drop)))
     }
 
     /// Like [`try_open`](Self::try_open), but goes by another machine's answer, such as a
@@ -79,11 +77,29 @@ impl Detector {
         url: &Url,
         machine: &dyn Probes,
     ) -> Result<Answer<Result<(), NotOpened>>, Error> {
+        Ok(self.show_as(&Page::Web(url.clone()), machine)?.map(|outcome| outcome.map(drop)))
+    }
+
+    pub(super) fn show(&self, page: &Page) -> Result<Answer<Result<Opened, NotOpened>>, Error> {
+        let mut choice = self
+            .ask(&Live, |guest, store, corrections| guest.call_choose_opener(store, corrections))?;
+        let outcome = match choice.value.clone() {
+            Ok(opener) => choice.take_from(Opener::from(opener).show(page)),
+            Err(reason) => Err(NotOpened::Unseen(reason)),
+        };
+        Ok(choice.map(|_| outcome))
+    }
+
+    pub(super) fn show_as(
+        &self,
+        page: &Page,
+        machine: &dyn Probes,
+    ) -> Result<Answer<Result<Opened, NotOpened>>, Error> {
         let mut answer = self.can(Ability::Browser, machine)?;
         let outcome = match answer.value.value {
             Truth::Yes => {
                 let sure = Assumptions::new().with(Ability::Browser, true);
-                answer.take_from(self.clone().with_assumptions(sure).try_open(url)?)
+                answer.take_from(self.clone().with_assumptions(sure).show(page)?)
             }
             _ => Err(NotOpened::Unseen(answer.value.evidence.clone())),
         };

@@ -18,6 +18,8 @@ pub const SOCKETS: usize = 20_000;
 pub const ENVIRONMENT_BYTES: usize = 2 << 20;
 /// How long the program that opens a page has to fail, before it counts as a success.
 pub const OPENER_PATIENCE: Duration = Duration::from_secs(1);
+/// How long the user has to paste the address that finishes a sign-in.
+pub const PASTE_DEADLINE: Duration = Duration::from_secs(15 * 60);
 
 /// The size of a snapshot, and so of a line of snapshots.
 pub const SNAPSHOT_BYTES: usize = 32 << 20;

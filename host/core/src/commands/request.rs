@@ -136,6 +136,12 @@ impl Request {
         Ok(Corrections { forced, assumed: self.assumed(text_variable("HOSTKIND_ASSUME"))? })
     }
 
+    /// Fails if a variable that applies to the answers has a bad value.
+    pub fn check_variables() -> Result<(), Error> {
+        let no_options = Self::default();
+        no_options.corrections().and(no_options.chosen_place()).map(drop)
+    }
+
     pub fn detector<H: Host>(&self, host: &H) -> Result<H::Detector, Error> {
         self.load(host, self.chosen_policy(), self.corrections()?)
     }

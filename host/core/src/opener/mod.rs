@@ -1,23 +1,44 @@
-//! Opens a page in the way that the detector chose.
+//! Opens a page in the way that the detector chose, and finishes a sign-in whose callback cannot
+//! arrive.
 
+mod callback;
+mod console;
+mod ending;
 mod nesting;
-mod start;
+mod page;
+#[cfg(unix)]
+mod paste;
+mod programs;
+#[cfg(unix)]
+mod unix;
 mod url;
 mod variables;
 #[cfg(windows)]
 mod windows;
 
-use std::path::Path;
-
+#[doc(hidden)]
+pub use self::callback::Callback;
+#[doc(hidden)]
+pub use self::console::Console;
+#[doc(hidden)]
+pub use self::ending::Opened;
+#[doc(hidden)]
+pub use self::nesting::is_nested;
+#[doc(hidden)]
+pub use self::page::Page;
+#[cfg(unix)]
+#[doc(hidden)]
+pub use self::paste::Paste;
+use self::programs::Programs;
+#[cfg(unix)]
+use self::unix::run;
 pub use self::url::Url;
 use self::variables::Changes;
 pub use self::variables::Origin;
-use crate::facts::live::browsers::{Launch, variable};
-#[cfg(all(unix, not(target_os = "macos")))]
-use crate::facts::live::browsers::{desktop, wsl};
-
-/// A page may come back to hostkind twice: through `BROWSER`, and through the system's opener.
-const DEEPEST: u32 = 2;
+#[cfg(windows)]
+use self::windows::run;
+use crate::facts::live::browsers::Launch;
+use crate::formats::Answer;
 
 /// Why a page was not shown.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -46,69 +67,65 @@ impl Opener {
     /// Hands the page to a program. Each has [`OPENER_PATIENCE`](crate::base::limits::OPENER_PATIENCE)
     /// to fail.
     pub fn open(&self, url: &Url) -> Result<(), NotOpened> {
-        let (url, changes, depth) =
-            (url.encoded(), Changes::new(&self.variables), nesting::depth());
-        if depth > DEEPEST {
-            return Err(NotOpened::Failed("every opener leads back to hostkind".into()));
+        self.show(&Page::Web(url.clone())).value.map(drop)
+    }
+
+    /// Like [`open`](Self::open), for any page. The warnings name the entries of `BROWSER` that
+    /// were passed over.
+    #[doc(hidden)]
+    pub fn show(&self, page: &Page) -> Answer<Result<Opened, NotOpened>> {
+        let ancestors = variables::of_processes_from(0);
+        let changes = Changes::new(&self.variables, &ancestors);
+        let depth = nesting::depth(&ancestors);
+        let mut programs = Programs::new(page, &changes, &self.avoid, depth);
+        let outcome = self.try_each_way(page, &mut programs, &changes, depth);
+        Answer::new(outcome.map_err(NotOpened::Failed), programs.into_warnings())
+    }
+
+    fn try_each_way(
+        &self,
+        page: &Page,
+        programs: &mut Programs,
+        changes: &Changes,
+        depth: u32,
+    ) -> Result<Opened, String> {
+        if depth > nesting::DEEPEST {
+            return Err("every opener leads back to hostkind".into());
         }
+        let url = page.encoded();
         for way in &self.ways {
             #[cfg(windows)]
-            if way == "system" {
-                return windows::shell::open(&url).map_err(NotOpened::Failed);
+            if way == "system" && matches!(page, Page::Web(_)) {
+                return windows::shell::open(&url).map(|()| Opened::Done);
             }
-            let mut failures = Vec::new();
-            for launch in programs(way, &changes, depth).iter().filter(|it| !self.avoids(it)) {
-                let mut command = launch.command(&url);
-                changes.apply(&mut command);
-                nesting::mark(&mut command, depth);
-                // With no `BROWSER`, xdg-open ends by trying text browsers. With ours, it would loop.
-                #[cfg(all(unix, not(target_os = "macos")))]
-                command.env("BROWSER", desktop::USUAL_PROGRAMS.join(":"));
-                match start::start(command, &url) {
-                    Ok(()) => return Ok(()),
-                    Err(failure) => failures.push(format!("{} {failure}", launch.name())),
-                }
+            let launches = programs.of(way);
+            if launches.is_empty() {
+                continue;
             }
-            if !failures.is_empty() {
-                return Err(NotOpened::Failed(failures.join("; ")));
-            }
+            let mut changes = changes.clone();
+            nesting::mark(&mut changes, depth);
+            programs.adjust_variables(way, &mut changes);
+            return try_each(&launches, &url, &changes).or_else(|failures| {
+                // The library path may have been one that this browser needs, as `module load` sets.
+                let Some(changes) = changes.with_own_library_path() else { return Err(failures) };
+                try_each(&launches, &url, &changes)
+            });
         }
-        Err(NotOpened::Failed("no graphical browser was found".into()))
-    }
-
-    fn avoids(&self, launch: &Launch) -> bool {
-        launch.names().iter().any(|name| self.avoid.iter().any(|it| it.eq_ignore_ascii_case(name)))
+        Err("no graphical browser was found".into())
     }
 }
 
-/// The programs of one way, in the order to try them.
-fn programs(way: &str, changes: &Changes, depth: u32) -> Vec<Launch> {
-    let named = changes.get("BROWSER").unwrap_or_default();
-    match way {
-        "browser-variable" if depth == 0 => variable::entries(&named),
-        "editor" if depth == 0 => Vec::from_iter(editor_helper(Path::new(&named))),
-        "termux" => Vec::from_iter(Launch::new("termux-open-url", &[])),
-        "orbstack" => Vec::from_iter(Launch::new("/opt/orbstack-guest/bin/mac", &["open"])),
-        #[cfg(target_os = "macos")]
-        "system" if depth < DEEPEST => Vec::from_iter(Launch::new("/usr/bin/open", &[])),
-        #[cfg(all(unix, not(target_os = "macos")))]
-        "windows" => Vec::from_iter(wsl::handler()),
-        #[cfg(all(unix, not(target_os = "macos")))]
-        "system" | "portal" => {
-            let variables = |key: &str| changes.get(key);
-            // The desktop's opener may exit 0 for a choice that shows nothing, as XFCE's does.
-            let is_trusted = desktop::choice_is_sound(&variables).unwrap_or(way == "portal");
-            let opener = Launch::new("xdg-open", &[]).filter(|_| is_trusted && depth < DEEPEST);
-            opener.into_iter().chain(desktop::browsers(&variables).next()).collect()
+/// Stops at the first program that takes the page. The error says what became of each.
+fn try_each(launches: &[Launch], url: &str, changes: &Changes) -> Result<Opened, String> {
+    let mut failures = Vec::new();
+    for launch in launches {
+        let outcome = run(&launch.command(url), changes)
+            .map_err(|error| format!("could not be started: {error}"))
+            .and_then(|ending| ending.judge(url));
+        match outcome {
+            Ok(opened) => return Ok(opened),
+            Err(failure) => failures.push(format!("{} {failure}", launch.name())),
         }
-        _ => Vec::new(),
     }
-}
-
-/// The script that an editor's server names in `BROWSER`.
-fn editor_helper(script: &Path) -> Option<Launch> {
-    #[cfg(windows)]
-    return windows::editor::helper(script);
-    #[cfg(unix)]
-    Launch::new(script, &[])
+    Err(failures.join("; "))
 }

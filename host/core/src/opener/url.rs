@@ -3,8 +3,9 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 
+use super::Callback;
 use crate::base::{Error, Place};
 
 /// With all that is not ASCII, the characters that RFC 3986 allows nowhere.
@@ -34,35 +35,26 @@ impl Url {
     /// # Ok::<(), hostkind_core::base::Error>(())
     /// ```
     pub fn callback_port(&self) -> Option<u16> {
-        let query = self.0.split('#').next()?.split_once('?')?.1;
-        let value = query.split('&').find_map(|pair| pair.strip_prefix("redirect_uri="))?;
-        let target = percent_decode_str(value).decode_utf8().ok()?.to_ascii_lowercase();
-        let (scheme, rest) = target.split_once("://")?;
-        let authority = rest.split(['/', '?', '#']).next()?;
-        match ["localhost", "127.0.0.1", "[::1]"]
-            .iter()
-            .find_map(|it| authority.strip_prefix(it))?
-        {
-            "" => Some(if scheme == "https" { 443 } else { 80 }),
-            port => port.strip_prefix(':')?.parse().ok(),
-        }
+        Some(Callback::of(self)?.port())
     }
 
     /// As an opener gets it. Given one raw space, macOS would encode all the rest a second time.
     pub(super) fn encoded(&self) -> String {
-        let mut parts = self.0.split('%');
-        let mut text =
-            utf8_percent_encode(parts.next().unwrap_or_default(), NEVER_IN_A_URL).to_string();
-        for part in parts {
-            let is_code = part
-                .as_bytes()
-                .first_chunk::<2>()
-                .is_some_and(|it| it.iter().all(u8::is_ascii_hexdigit));
-            text += if is_code { "%" } else { "%25" };
-            text.extend(utf8_percent_encode(part, NEVER_IN_A_URL));
-        }
-        text
+        encode(self.0.as_bytes())
     }
+}
+
+/// Percent-encodes what no URL may hold, and leaves what is already encoded.
+pub(super) fn encode(url: &[u8]) -> String {
+    let mut parts = url.split(|&byte| byte == b'%');
+    let mut text = percent_encode(parts.next().unwrap_or_default(), NEVER_IN_A_URL).to_string();
+    for part in parts {
+        let is_encoded =
+            part.get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
+        text += if is_encoded { "%" } else { "%25" };
+        text.extend(percent_encode(part, NEVER_IN_A_URL));
+    }
+    text
 }
 
 impl FromStr for Url {
@@ -98,18 +90,5 @@ mod tests {
         let once = Url("https://[::1]/a b?to=http%3A%2F%2Fx&é=\"100%\"".into()).encoded();
         assert_eq!(once, "https://[::1]/a%20b?to=http%3A%2F%2Fx&%C3%A9=%22100%25%22");
         assert_eq!(Url(once.clone()).encoded(), once);
-    }
-
-    #[test]
-    fn only_this_machines_callback_has_a_port() {
-        let port = |target| {
-            Url(format!("https://a/?x_redirect_uri=1&redirect_uri={target}#b")).callback_port()
-        };
-        let local = ["http://localhost:7/a", "http%3a//[::1]:7", "http://LOCALHOST"].map(port);
-        assert_eq!(local, [Some(7), Some(7), Some(80)]);
-        assert_eq!(
-            ["http://localhost.example:7", "http://a:7", "http://localhost:x"].map(port),
-            [None; 3]
-        );
     }
 }

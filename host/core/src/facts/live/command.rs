@@ -9,7 +9,7 @@ use std::{env, thread};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use super::environment;
-use super::system::{self, Pipe};
+use super::system::{self, Pipe, Watchdog};
 use crate::base::limits;
 use crate::facts::{Failure, Output, paths};
 use crate::input;
@@ -80,6 +80,8 @@ struct Running {
     pipe: Pipe,
     pipe_is_open: bool,
     output: Vec<u8>,
+    /// Kills them if this process dies first. Where none can be had, the command still runs.
+    _watchdog: Option<Watchdog>,
 }
 
 impl Running {
@@ -88,9 +90,10 @@ impl Running {
         let mark = system::confine(&mut command);
         let mut child = command.spawn()?;
         drop(child.stdin().take());
+        let _watchdog = Watchdog::start(child.id()).ok();
         let stdout = child.stdout().take().ok_or(io::ErrorKind::BrokenPipe.into());
         let pipe = stdout.and_then(|it| Pipe::new(it, mark)).inspect_err(|_| drop(child.kill()))?;
-        Ok(Self { child, pipe, pipe_is_open: true, output: Vec::new() })
+        Ok(Self { child, pipe, pipe_is_open: true, output: Vec::new(), _watchdog })
     }
 
     /// Collects output until the command exits, or gives `None` at the deadline. The end of the

@@ -21,6 +21,18 @@ impl Environment {
         env::vars_os().collect()
     }
 
+    /// The variables that live probes on this thread see.
+    #[doc(hidden)]
+    pub fn current() -> Self {
+        ENTERED.with_borrow(Clone::clone).unwrap_or_else(Self::copy)
+    }
+
+    /// Each name with its value.
+    #[doc(hidden)]
+    pub fn into_pairs(self) -> impl Iterator<Item = (OsString, OsString)> {
+        self.0.into_values()
+    }
+
     /// While the work runs, live probes on this thread and the programs that they start see these
     /// variables and no others.
     pub fn enter<T>(self, work: impl FnOnce() -> T) -> T {
@@ -62,9 +74,8 @@ pub(crate) fn variable(name: &str) -> Option<OsString> {
     })
 }
 
-#[cfg(windows)]
 pub(crate) fn all() -> impl Iterator<Item = (OsString, OsString)> {
-    ENTERED.with_borrow(Clone::clone).unwrap_or_else(Environment::copy).0.into_values()
+    Environment::current().into_pairs()
 }
 
 /// None if it is not UTF-8.

@@ -19,7 +19,7 @@ mod smbios;
 mod strings;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
-mod system;
+pub(crate) mod system;
 #[cfg(any(target_os = "linux", target_os = "android"))]
 mod terminal;
 #[cfg(windows)]

@@ -3,9 +3,9 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::fs::FileTypeExt;
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{ChildStdout, ExitStatus, Stdio};
+use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
@@ -99,6 +99,35 @@ pub(super) fn confine(command: &mut CommandWrap) -> Mark {
     let value = format!("{}.{}", std::process::id(), STARTED.fetch_add(1, Ordering::Relaxed));
     command.wrap(ProcessGroup::leader()).command_mut().env(MARK, &value);
     Mark(format!("{MARK}={value}"))
+}
+
+/// A shell that every Unix system has.
+pub(crate) const SHELL: &str =
+    if cfg!(target_os = "android") { "/system/bin/sh" } else { "/bin/sh" };
+
+/// A process in a command's group, which kills the group when this process dies.
+///
+/// Ctrl-C does not reach that group, a library may not install signal handlers, and no handler
+/// hears SIGKILL. But however this process ends, the watchdog's input ends with it.
+pub(super) struct Watchdog(Child);
+
+impl Watchdog {
+    pub(super) fn start(group: u32) -> io::Result<Self> {
+        let mut shell = Command::new(SHELL);
+        shell.args(["-c", "read -r line; kill -s KILL 0"]).env_clear();
+        shell.process_group(group.cast_signed());
+        shell.stdin(Stdio::piped()).stdout(nowhere()).stderr(nowhere()).spawn().map(Self)
+    }
+}
+
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        // It has usually been killed with its group, and only needs to be reaped.
+        if matches!(self.0.try_wait(), Ok(None)) {
+            let _ = self.0.kill();
+            let _ = self.0.wait();
+        }
+    }
 }
 
 pub(crate) fn exit_code(status: io::Result<Option<ExitStatus>>) -> io::Result<Option<i32>> {

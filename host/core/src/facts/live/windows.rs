@@ -9,8 +9,16 @@ use std::thread;
 use std::time::Duration;
 
 use process_wrap::std::{CommandWrap, CreationFlags, JobObject};
-use windows::Win32::Foundation::{ERROR_BAD_EXE_FORMAT, ERROR_TOO_MANY_OPEN_FILES};
-use windows::Win32::System::Threading::CREATE_NO_WINDOW;
+use windows::Win32::Foundation::{ERROR_BAD_EXE_FORMAT, ERROR_TOO_MANY_OPEN_FILES, HANDLE};
+use windows::Win32::System::JobObjects::{
+    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation,
+    SetInformationJobObject,
+};
+use windows::Win32::System::Threading::{
+    CREATE_NO_WINDOW, OpenProcess, PROCESS_SET_QUOTA, PROCESS_TERMINATE,
+};
+use windows::core::Owned;
 
 use crate::facts::Failure;
 
@@ -62,6 +70,28 @@ pub(super) struct Mark;
 pub(super) fn confine(command: &mut CommandWrap) -> Mark {
     command.wrap(CreationFlags(CREATE_NO_WINDOW.0)).wrap(JobObject);
     Mark
+}
+
+/// A second job for a command, which Windows kills when this process's handle to it closes.
+pub(super) struct Watchdog {
+    _job: Owned<HANDLE>,
+}
+
+impl Watchdog {
+    pub(super) fn start(process: u32) -> io::Result<Self> {
+        let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+        limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+        let (kind, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
+        // SAFETY: both handles are new, and the limits have the kind and the size that are given.
+        unsafe {
+            let job = Owned::new(CreateJobObjectW(None, None)?);
+            let process =
+                Owned::new(OpenProcess(PROCESS_SET_QUOTA | PROCESS_TERMINATE, false, process)?);
+            SetInformationJobObject(*job, kind, (&raw const limits).cast(), size)?;
+            AssignProcessToJobObject(*job, *process)?;
+            Ok(Self { _job: job })
+        }
+    }
 }
 
 pub(crate) fn exit_code(status: io::Result<Option<ExitStatus>>) -> io::Result<Option<i32>> {

@@ -38,11 +38,11 @@ impl Child {
     }
 }
 
-/// The program has no console window and no input, and writes to `output` if there is one.
-pub(crate) fn spawn(command: Command, output: Option<&File>) -> io::Result<Child> {
+/// The program has no console window and no input, and only its stdout is kept.
+pub(crate) fn spawn(command: Command, stdout: &File) -> io::Result<Child> {
     let words = iter::once(command.get_program()).chain(command.get_args());
     let nowhere = File::options().read(true).write(true).open("NUL")?;
-    let output = output.unwrap_or(&nowhere).try_clone()?;
+    let output = stdout.try_clone()?;
     let handles = [&nowhere, &output].map(|it| HANDLE(it.as_raw_handle()));
     for handle in handles {
         // SAFETY: the handle is open, and is closed when this function returns.
@@ -54,7 +54,7 @@ pub(crate) fn spawn(command: Command, output: Option<&File>) -> io::Result<Child
     start.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
     start.StartupInfo.hStdInput = handles[0];
     start.StartupInfo.hStdOutput = handles[1];
-    start.StartupInfo.hStdError = handles[1];
+    start.StartupInfo.hStdError = handles[0];
     let (program, variables) = (HSTRING::from(command.get_program()), variable_block(&command));
     let (mut line, mut child) = (command_line(words), PROCESS_INFORMATION::default());
     // SAFETY: each string ends with a NUL and the variables with two, the line may be written to,

@@ -3,7 +3,8 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::{Launch, locate, start_of};
+use super::files::{locate, read};
+use super::launch::{Argument, Launch};
 #[cfg(windows)]
 use crate::facts::live::win32::shells;
 
@@ -34,10 +35,46 @@ const INTERPRETERS: [&str; 20] = [
 const CODE_OPTIONS: [&str; 7] =
     ["--command", "--eval", "--execute", "--split-string", "-command", "-S", "--run"];
 
-/// Those that exist, keep the URL as text, and lead neither back here nor to the system's opener.
-pub(crate) fn entries(list: &OsStr) -> Vec<Launch> {
-    let is_own = |it: &Launch| !it.is_dispatcher() && !it.leads_to_hostkind();
-    split(list).iter().filter_map(|entry| parse(entry)).filter(is_own).collect()
+/// One item of the list.
+pub(crate) struct Entry {
+    pub(crate) text: String,
+    pub(crate) launch: Result<Launch, Unusable>,
+}
+
+/// Why an entry is not started.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Unusable {
+    #[error("it is hostkind")]
+    Hostkind,
+    #[error("it is the desktop's opener")]
+    Dispatcher,
+    #[error("it leads back to hostkind")]
+    LeadsBack,
+    #[error("its program is not installed")]
+    Missing,
+    #[error("it is not UTF-8, or has an unclosed quote")]
+    Malformed,
+    #[error("it could run the URL as code")]
+    RunsTheUrl,
+}
+
+pub(crate) fn entries(list: &OsStr) -> Vec<Entry> {
+    let items = split(list).into_iter().filter(|item| !item.as_os_str().is_empty());
+    items.map(|item| Entry { text: item.to_string_lossy().into(), launch: usable(&item) }).collect()
+}
+
+fn usable(entry: &Path) -> Result<Launch, Unusable> {
+    // The program need not be on `PATH`, as in a package.
+    if entry == Path::new("hostkind") {
+        return Err(Unusable::Hostkind);
+    }
+    match parse(entry)? {
+        launch if launch.is_hostkind() => Err(Unusable::Hostkind),
+        launch if launch.is_dispatcher() => Err(Unusable::Dispatcher),
+        launch if launch.leads_to_hostkind() => Err(Unusable::LeadsBack),
+        launch if !launch.can_start() => Err(Unusable::Missing),
+        launch => Ok(launch),
+    }
 }
 
 #[cfg(unix)]
@@ -52,95 +89,108 @@ fn split(list: &OsStr) -> Vec<PathBuf> {
 }
 
 #[cfg(unix)]
-fn words(entry: &str) -> Option<Vec<String>> {
-    shlex::split(entry)
+fn words(entry: &str) -> Result<Vec<String>, Unusable> {
+    shlex::split(entry).ok_or(Unusable::Malformed)
 }
 
 /// A backslash is part of a path here, and any word may be a shell that another program starts.
 #[cfg(windows)]
-fn words(entry: &str) -> Option<Vec<String>> {
-    let words = shlex::split(&entry.replace('\\', r"\\"))?;
-    words.iter().all(|word| !shells::is_named_by(word)).then_some(words)
+fn words(entry: &str) -> Result<Vec<String>, Unusable> {
+    let words = shlex::split(&entry.replace('\\', r"\\")).ok_or(Unusable::Malformed)?;
+    if words.iter().any(|word| shells::is_named_by(word)) {
+        return Err(Unusable::RunsTheUrl);
+    }
+    Ok(words)
 }
 
 /// `%s` stands for the URL.
-fn parse(entry: &Path) -> Option<Launch> {
+fn parse(entry: &Path) -> Result<Launch, Unusable> {
     #[cfg(windows)]
-    if shells::is_named_by(entry.to_str()?) {
-        return None;
+    if entry.to_str().is_none_or(shells::is_named_by) {
+        return Err(Unusable::RunsTheUrl);
     }
     if entry.is_absolute() && entry.is_file() {
-        return Launch::new(entry, &[]);
+        return Launch::new(entry, &[]).ok_or(Unusable::Missing);
     }
-    let words = words(entry.to_str()?)?;
-    let (program, words) = words.split_first()?;
-    let mut arguments = Vec::new();
-    for word in words {
-        arguments.push(match word.split_once("%s") {
-            None => (word.clone(), false),
-            Some((option, "")) if option.is_empty() || is_option_name(option) => {
-                (option.into(), true)
-            }
-            // It may be a shell's script, in which the URL would be code.
-            Some(_) => return None,
-        });
+    let words = words(entry.to_str().ok_or(Unusable::Malformed)?)?;
+    let (program, words) = words.split_first().ok_or(Unusable::Missing)?;
+    let argument = |word: &String| match word.split_once("%s") {
+        None => Some(Argument::plain(word)),
+        Some((prefix, "")) => Argument::url_after(prefix),
+        Some(_) => None,
+    };
+    let arguments =
+        words.iter().map(argument).collect::<Option<_>>().ok_or(Unusable::RunsTheUrl)?;
+    let launch = Launch::with_arguments(program, arguments).ok_or(Unusable::Missing)?;
+    if runs_the_url(&launch) {
+        return Err(Unusable::RunsTheUrl);
     }
-    if arguments.iter().all(|it| !it.1) {
-        arguments.push((String::new(), true));
-    }
-    Some(Launch { program: locate(Path::new(program))?, arguments }).filter(|it| !runs_the_url(it))
+    Ok(launch)
 }
 
-/// Such as `--app=`.
-fn is_option_name(text: &str) -> bool {
-    let name = text.strip_prefix('-').and_then(|rest| rest.strip_suffix('='));
-    name.is_some_and(|name| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'))
+/// Whether the URL is where a shell or an interpreter expects code.
+pub(super) fn runs_the_url(launch: &Launch) -> bool {
+    let mut before = Vec::new();
+    for argument in &launch.arguments {
+        let word = argument.text.trim_end_matches('=');
+        if !matches!(word, "" | "--") {
+            before.push(word);
+        }
+        if argument.has_url && expects_code(&launch.program, &before) {
+            return true;
+        }
+    }
+    false
 }
 
-fn runs_the_url(launch: &Launch) -> bool {
-    let words: Vec<_> = launch.arguments.iter().map(|it| it.0.trim_end_matches('=')).collect();
-    let mut places = launch.arguments.iter().enumerate().filter(|(_, it)| it.1);
-    places.any(|(at, _)| {
-        let before: Vec<_> =
-            words[..=at].iter().copied().filter(|it| !matches!(*it, "" | "--")).collect();
-        // An option that names a setting has its value after it, as in `-o pipefail`.
-        let is_setting =
-            |at: usize| at > 0 && before[at - 1].len() <= 4 && before[at - 1].ends_with(['o', 'O']);
-        let is_operand = |at: &usize| !before[*at].starts_with(['-', '+']) && !is_setting(*at);
-        let owner = (0..before.len())
-            .rfind(is_operand)
-            .map_or(launch.program.clone(), |at| before[at].into());
-        before.last().is_some_and(|it| takes_code(it))
-            || is_interpreter(&owner) && !is_script_name(&before)
-    })
+/// Whether code comes next, after a program and these arguments.
+fn expects_code(program: &Path, before: &[&str]) -> bool {
+    if before.last().is_some_and(|word| takes_code(word)) {
+        return true;
+    }
+    // An option that names a setting has its value after it, as in `-o pipefail`.
+    let names_a_setting = |option: &str| option.len() <= 4 && option.ends_with(['o', 'O']);
+    let is_operand = |&index: &usize| {
+        let is_setting = index > 0 && names_a_setting(before[index - 1]);
+        !before[index].starts_with(['-', '+']) && !is_setting
+    };
+    // The last operand may be the program that gets the URL, as `sh` is in `env sh`.
+    let last_operand = (0..before.len()).rfind(is_operand).map(|index| Path::new(before[index]));
+    is_interpreter(last_operand.unwrap_or(program)) && !is_script_name(before)
 }
 
 /// In `sh -c SCRIPT sh URL`, the second `sh` only names the script.
 fn is_script_name(before: &[&str]) -> bool {
-    matches!(before, [.., option, script, _] if takes_code(option) && !script.starts_with('-') && script.contains('$'))
+    let [.., option, script, _] = before else { return false };
+    takes_code(option) && !script.starts_with('-') && script.contains('$')
 }
 
-fn takes_code(word: &str) -> bool {
-    let letters = word.strip_prefix('-').filter(|it| it.bytes().all(|it| it.is_ascii_alphabetic()));
-    CODE_OPTIONS.iter().any(|it| it.eq_ignore_ascii_case(word) && (it.len() > 2 || *it == word))
-        || letters.is_some_and(|it| it.len() <= 3 && it.ends_with(['c', 'e']))
+/// Whether code follows this option, as it follows `-c`, `-lc` and `-e`.
+pub(super) fn takes_code(word: &str) -> bool {
+    // PowerShell's long options have any case, but `-s` is not `-S`.
+    let is_word =
+        |option: &&str| *option == word || (option.len() > 2 && option.eq_ignore_ascii_case(word));
+    let Some(letters) = word.strip_prefix('-') else { return false };
+    let are_flags = letters.len() <= 3 && letters.bytes().all(|byte| byte.is_ascii_alphabetic());
+    CODE_OPTIONS.iter().any(is_word) || (are_flags && letters.ends_with(['c', 'e']))
 }
 
 fn is_interpreter(program: &Path) -> bool {
-    let target = locate(program).and_then(|it| it.canonicalize().ok());
-    let shells = start_of(Path::new("/etc/shells")).unwrap_or_default();
-    [Some(program), target.as_deref()].into_iter().flatten().filter_map(Path::file_name).any(
-        |name| {
-            let name = name.to_string_lossy();
-            let unversioned = name
-                .trim_end_matches(".exe")
-                .trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
-            INTERPRETERS.contains(&unversioned)
-                || shells
-                    .lines()
-                    .any(|line| line.starts_with('/') && Path::new(line).ends_with(&*name))
-        },
-    )
+    let target = locate(program).and_then(|path| path.canonicalize().ok());
+    let shells = read(Path::new("/etc/shells")).unwrap_or_default();
+    let is_known = |name: &OsStr| {
+        let name = name.to_string_lossy();
+        let unversioned = name
+            .trim_end_matches(".exe")
+            .trim_end_matches(|symbol: char| symbol.is_ascii_digit() || symbol == '.');
+        INTERPRETERS.contains(&unversioned)
+            || shells.lines().any(|line| line.starts_with('/') && Path::new(line).ends_with(&*name))
+    };
+    [Some(program), target.as_deref()]
+        .into_iter()
+        .flatten()
+        .filter_map(Path::file_name)
+        .any(is_known)
 }
 
 #[cfg(all(test, unix))]
@@ -149,7 +199,7 @@ mod tests {
 
     #[test]
     fn an_entry_is_kept_only_if_the_url_stays_text() {
-        let is_kept = |entry: &&str| parse(Path::new(entry)).is_some();
+        let is_kept = |entry: &&str| parse(Path::new(entry)).is_ok();
         let code = [
             "sh -euxc %s",
             "sh -cx",
@@ -165,6 +215,6 @@ mod tests {
         assert_eq!(code.into_iter().find(is_kept), None);
         let text =
             ["sh -c 'open \"$1\"' sh", "sh -c 'open \"$0\"' %s", "sh /opt/show", "env -incognito"];
-        assert_eq!(text.into_iter().find(|it| !is_kept(it)), None);
+        assert_eq!(text.into_iter().find(|entry| !is_kept(entry)), None);
     }
 }

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Launch, environment, read_text, start_of, system};
+use super::Launch;
+use super::files::read;
+use crate::facts::live::environment;
 
 /// cmd.exe and wslview would read the URL as code, and explorer.exe opens a folder for a query.
 const HANDLER: &str = "rundll32.exe";
@@ -24,14 +26,13 @@ pub(crate) fn handler() -> Option<Launch> {
 /// Where the settings put drive C, and then wherever one of Windows' file systems is mounted.
 /// <https://learn.microsoft.com/windows/wsl/wsl-config>
 fn drives() -> Vec<PathBuf> {
-    let settings = start_of(Path::new("/etc/wsl.conf")).unwrap_or_default();
+    let settings = read(Path::new("/etc/wsl.conf")).unwrap_or_default();
     let root = settings
         .lines()
         .find_map(|line| line.trim().strip_prefix("root")?.trim_start().strip_prefix('='));
     let root =
         root.map_or("/mnt", |it| it.split('#').next().unwrap_or(it).trim().trim_matches('"'));
-    let mounts = system::open_without_blocking(Path::new("/proc/self/mounts")).ok();
-    let mounts = mounts.and_then(|file| read_text(file, 1 << 20)).unwrap_or_default();
+    let mounts = read(Path::new("/proc/self/mounts")).unwrap_or_default();
     let mounted = mounts.lines().filter_map(|line| {
         let [_, folder, kind] = *line.split(' ').collect::<Vec<_>>().first_chunk()?;
         matches!(kind, "9p" | "drvfs" | "virtiofs").then(|| folder.replace("\\040", " ").into())

@@ -10,7 +10,7 @@ mod network;
 mod owner;
 mod procfs;
 mod server;
-mod tcp;
+pub(crate) mod tcp;
 mod ties;
 mod unix_sockets;
 mod viewers;

@@ -8,11 +8,11 @@ use crate::base::limits;
 use crate::facts::live::system::open_without_blocking;
 
 #[derive(Debug, PartialEq)]
-pub(super) struct Socket {
-    pub(super) near: (IpAddr, u16),
+pub(crate) struct Socket {
+    pub(crate) near: (IpAddr, u16),
     pub(super) far: (IpAddr, u16),
     pub(super) listens: bool,
-    pub(super) user: u32,
+    pub(crate) user: u32,
     pub(super) inode: u32,
 }
 
@@ -51,13 +51,18 @@ fn rows(path: &str) -> Option<impl Iterator<Item = Option<Socket>> + use<>> {
 
 const TABLES: [&str; 2] = ["/proc/net/tcp", "/proc/net/tcp6"];
 
-pub(super) fn listens_on(port: u16) -> Option<bool> {
+/// The sockets that listen on a port. `None` if the system does not tell.
+pub(crate) fn listeners_on(port: u16) -> Option<Vec<Socket>> {
     // Listeners come first, and a server may have a million connections after them.
     let [four, six] = TABLES.map(|path| {
-        let mut listeners = rows(path)?.map_while(|row| row.filter(|it| it.listens));
-        Some(listeners.any(|it| it.near.1 == port))
+        let listeners = rows(path)?.map_while(|row| row.filter(|socket| socket.listens));
+        Some(listeners.filter(|socket| socket.near.1 == port))
     });
-    Some(four? || six == Some(true))
+    Some(four?.chain(six.into_iter().flatten()).collect())
+}
+
+pub(super) fn listens_on(port: u16) -> Option<bool> {
+    Some(!listeners_on(port)?.is_empty())
 }
 
 pub(super) struct Table(Vec<Socket>);

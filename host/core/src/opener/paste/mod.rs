@@ -1,0 +1,168 @@
+//! Finishes a sign-in whose callback went to the user's own computer.
+//!
+//! The tool waits here for a request that the user's browser could not make. The user pastes the
+//! browser's last address, and hostkind makes the request. That happens beside the tool and on the
+//! tool's terminal, so everything here takes care to stay out of the tool's way.
+
+mod keyboard;
+mod listener;
+
+use std::io::{self, Read, Write};
+use std::net::{SocketAddr, TcpStream};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rustix::io::Errno;
+use rustix::process::{Pid, test_kill_process};
+
+use self::keyboard::{Input, Keyboard};
+use self::listener::Listener;
+use super::{Callback, Console};
+use crate::base::limits;
+
+/// How often the listener and the terminal are looked at.
+const TICK: Duration = Duration::from_millis(100);
+/// How long a tool has to start listening once hostkind's parent has ended. That parent may have
+/// been only a wrapper, such as `xdg-open`.
+const WRAPPER_GRACE: Duration = Duration::from_secs(3);
+/// How long the tool has to print its own messages, so that the prompt comes after them.
+const PROMPT_DELAY: Duration = Duration::from_millis(300);
+/// How long the tool has to answer. Many fetch their tokens first.
+const ANSWER_PATIENCE: Duration = Duration::from_secs(30);
+
+const PROMPT: &str = "Paste the error page's address here, and press Enter:";
+
+/// A request to the user for the address that finishes a sign-in.
+pub struct Paste {
+    callback: Callback,
+    keyboard: Keyboard,
+    console: Console,
+}
+
+impl Paste {
+    /// `None` if no paste could work, for this callback, this terminal or this system.
+    pub fn new(callback: Callback) -> Option<Self> {
+        if !callback.can_be_pasted() || Listener::on(callback.port()) == Listener::Unknown {
+            return None;
+        }
+        let keyboard = Keyboard::open().ok().filter(Keyboard::is_available)?;
+        Some(Self { callback, keyboard, console: Console::open() })
+    }
+
+    /// What to tell someone who has never heard of a callback, before they sign in.
+    pub fn instructions(&self) -> Vec<String> {
+        vec![
+            "After you sign in, your browser will show an error page, such as \"This site".into(),
+            "can't be reached\". That is expected. Copy the whole address from that page's".into(),
+            format!("address bar. It starts with {}", self.callback.address()),
+        ]
+    }
+
+    /// Blocks until the callback is delivered, or there is no more reason to wait. `caller` is the
+    /// id of the process that asked for the page, if that may yet start to listen.
+    pub fn run(mut self, caller: Option<u32>) {
+        keyboard::block_job_control_signals();
+        let deadline = Instant::now() + limits::PASTE_DEADLINE;
+        if !self.wait_for_listener(caller, deadline) {
+            return;
+        }
+        thread::sleep(PROMPT_DELAY);
+        if self.targets().is_none() {
+            return;
+        }
+        self.console.say(&["", PROMPT]);
+        while Instant::now() < deadline {
+            let has_input = self.keyboard.wait_for_unclaimed_input(TICK);
+            // This comes just before the read, since the line may now be the shell's.
+            let Some(targets) = self.targets() else { return };
+            if !has_input {
+                continue;
+            }
+            let problem = match self.keyboard.read() {
+                Input::Nothing => continue,
+                Input::End => return,
+                Input::CutShort => self.cut_short(),
+                Input::Line(line) => match self.callback.request_for(&line) {
+                    Err(problem) => problem.to_string(),
+                    Ok(request) => match self.deliver(&request, &targets) {
+                        Ok(()) => return,
+                        Err(error) => format!("the tool could not be reached: {error}"),
+                    },
+                },
+            };
+            self.console.say(&[&format!("hostkind: {problem}"), "", PROMPT]);
+        }
+        self.console.say(&["hostkind: the time to paste an address has run out"]);
+    }
+
+    /// Some tools listen only after their opener has exited. False if this one never will.
+    fn wait_for_listener(&self, caller: Option<u32>, deadline: Instant) -> bool {
+        let port = self.callback.port();
+        let mut caller_seen = Instant::now();
+        while Listener::on(port) == Listener::Absent {
+            let Some(caller) = caller else {
+                self.console.say(&[format!("hostkind: no tool is waiting on port {port}")]);
+                return false;
+            };
+            if is_running(caller) {
+                caller_seen = Instant::now();
+            }
+            let is_over = caller_seen.elapsed() > WRAPPER_GRACE || Instant::now() > deadline;
+            if is_over || !self.keyboard.is_available() {
+                return false;
+            }
+            thread::sleep(TICK);
+        }
+        true
+    }
+
+    /// Where the tool listens, for as long as it does and its terminal may be read.
+    fn targets(&self) -> Option<Vec<SocketAddr>> {
+        if !self.keyboard.is_available() {
+            return None;
+        }
+        let port = self.callback.port();
+        match Listener::on(port) {
+            Listener::Own(addresses) => Some(addresses),
+            Listener::Absent | Listener::Unknown => None,
+            Listener::OtherUsers => {
+                let line = format!("hostkind: port {port} is another user's, so nothing is sent");
+                self.console.say(&[line]);
+                None
+            }
+        }
+    }
+
+    /// Fails only if the tool cannot have got the request.
+    fn deliver(&self, request: &str, targets: &[SocketAddr]) -> io::Result<()> {
+        let mut stream = connect(targets)?;
+        // This comes first because the tool may end at once, and leave the terminal to the shell.
+        self.console.say(&["hostkind: passing the address to the tool"]);
+        stream.write_all(request.as_bytes())?;
+        // A tool may fail if its answer cannot be written, or give up when the browser goes away.
+        let _ = stream.set_read_timeout(Some(ANSWER_PATIENCE));
+        let _ = io::copy(&mut stream.take(limits::OUTPUT_BYTES as u64), &mut io::sink());
+        Ok(())
+    }
+
+    fn cut_short(&self) -> String {
+        let port = self.callback.port();
+        format!(
+            "the terminal cut that address short, since it is too long. Run this on your own \
+             computer, and reload the error page: ssh -L {port}:localhost:{port} HOST"
+        )
+    }
+}
+
+fn connect(targets: &[SocketAddr]) -> io::Result<TcpStream> {
+    let mut outcome = Err(io::ErrorKind::AddrNotAvailable.into());
+    for target in targets {
+        outcome = outcome.or_else(|_| TcpStream::connect_timeout(target, ANSWER_PATIENCE));
+    }
+    outcome
+}
+
+fn is_running(process: u32) -> bool {
+    let process = i32::try_from(process).ok().and_then(Pid::from_raw);
+    process.is_some_and(|process| test_kill_process(process) != Err(Errno::SRCH))
+}
