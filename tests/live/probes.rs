@@ -54,6 +54,32 @@ fn a_command_that_hangs_is_killed_with_its_children() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_command_and_its_children_end_with_hostkind() {
+    use std::time::{Duration, Instant};
+
+    let wait_until = |holds: &dyn Fn() -> bool| {
+        let deadline = Instant::now() + Duration::from_secs(30);
+        while !holds() {
+            assert!(Instant::now() < deadline, "gave up waiting");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    };
+    for signal in [libc::SIGTERM, libc::SIGKILL] {
+        let folder = Folder::new();
+        script(&folder, "sleep 600 & sleep 0.2; echo $$ $! > draft; mv draft pids; wait");
+        let mut asker = hostkind(&["capture"]).env("PATH", folder.path("")).spawn().unwrap();
+        wait_until(&|| fs::exists(folder.path("pids")).unwrap());
+        // SAFETY: it only sends a signal, to a child that has not been reaped.
+        unsafe { libc::kill(asker.id().cast_signed(), signal) };
+        asker.wait().unwrap();
+        for pid in fs::read_to_string(folder.path("pids")).unwrap().split_whitespace() {
+            wait_until(&|| fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default().is_empty());
+        }
+    }
+}
+
+#[test]
 fn a_command_that_closes_its_output_and_hangs_is_killed() {
     assert_eq!(with_command("echo kvm; exec sleep 600 >&-"), (false, vec!["timeout".into()]));
 }

@@ -143,10 +143,17 @@ def test_text_browser_as_the_only_one():
 
 
 def test_xdg_open_is_kept_from_text_browsers():
-    """It falls back on them when BROWSER is not set."""
-    (page,) = see(desk("probe")).pages
-    assert page.variables["BROWSER"]
-    assert not {"www-browser", "lynx", "w3m"} & set(page.variables["BROWSER"].split(":"))
+    """With no default browser, it falls back on them unless BROWSER names another."""
+    (page,) = in_a_snap().pages
+    assert page.variables["BROWSER"] == "x-www-browser"
+
+
+def test_browser_variable_is_handed_on_as_it_is():
+    for browser in (None, "hostkind", str(program("mine"))):
+        assert opening(desk, before=f"BROWSER={browser}" if browser else "").status == 0
+        (folder,) = m.OUT.glob("page.*")
+        assert m.Page(folder).variables.get("BROWSER") == browser
+        shutil.rmtree(folder)
 
 
 def test_browser_none():
@@ -256,6 +263,45 @@ def test_slow_opener_is_not_waited_for():
     # A caller that reads the output must not be kept waiting either.
     seen = see(desk(f"hostkind open {URL} 2>&1 | cat; probe"))
     assert seen.status == 0
+
+
+def test_opener_that_fails_late():
+    program("xdg-open", "sleep 2; exit 4")
+    result = opening(desk)
+    assert (result.status, result.printed) == (0, "") and URL in result.told, result
+    assert opening(desk, URL) == (0, "", "")
+    assert URL in m.LOG.read_text()
+
+
+def test_wrapper_that_logs_the_url():
+    program("work", 'echo "Opening $1" >&2; exec web "$1"')
+    assert opening(desk, before="BROWSER=work:web").status == 0
+    assert shown_by() == ["web"]
+
+
+def test_browsers_log_is_discarded():
+    """It still writes after hostkind has gone, and neither fails nor fills a file."""
+    log = "head -c 30M /dev/zero"
+    program("xdg-open", f'set -e; sleep 2; {log}; {log} >&2; web "$1"; exec sleep 600')
+    before = shutil.disk_usage("/tmp").used
+    assert opening(desk).status == 0
+    assert shown_by() == ["web"]
+    assert shutil.disk_usage("/tmp").used - before < 10 << 20
+
+
+def test_script_that_only_asks_hostkind():
+    program("mine", f'hostkind can window && exec {program("firefox")} "$1"')
+    assert opening(desk, before="BROWSER=mine") == (0, "", "")
+    assert shown_by() == ["firefox"]
+
+
+def test_browser_is_never_passed_over_in_silence():
+    program("firefox")
+    program("wrapper", 'hostkind "$1"')
+    for browser in ("missing", "firefox -P watch", "sh -c %s", "wrapper", "firefox 'a"):
+        result = opening(desk, before=f"BROWSER={quote(browser)}")
+        assert f"`{browser}` was passed over" in result.told, result
+        assert shown_by() == ["xdg-open"]
 
 
 def test_editor_whose_socket_is_gone():
@@ -389,7 +435,82 @@ def test_bare_url_is_shown_on_the_terminal():
 
 
 def test_bare_url_with_no_terminal():
-    assert_printed(opening(lambda it: ssh(it, "-T"), URL))
+    result = opening(lambda it: ssh(it, "-T"), URL)
+    assert (result.status, result.printed) == (0, ""), result
+    assert URL in result.told.splitlines()
+
+
+def test_bare_url_stays_out_of_the_tools_output():
+    assert opening(ssh, URL) == (0, "", "")
+
+
+def test_bare_url_with_bad_settings():
+    settings = "HOSTKIND_ENV=lokal HOSTKIND_ASSUME=browser HOSTKIND_PLACE=moon"
+    assert opening(desk, URL, settings).status == 0
+    assert shown_by() == ["xdg-open"]
+    assert m.LOG.read_text().count("hostkind: warning: HOSTKIND_") == 3
+
+
+def test_bare_url_keeps_the_good_settings():
+    assert opening(desk, URL, "HOSTKIND_ENV=lokal HOSTKIND_ASSUME=browser=no").status == 0
+    assert URL in m.LOG.read_text()
+    assert not any(m.OUT.glob("page.*"))
+
+
+def test_bare_url_that_comes_back_and_fails():
+    """The inner hostkind has no terminal, so the outer one must show the URL."""
+    break_the_opener_and_the_browser()
+    program("wrapper", '"$(echo dniktsoh | rev)" "$1"')
+    assert opening(desk, URL, "BROWSER=wrapper").status == 0
+    assert URL in m.LOG.read_text()
+
+
+def local_page(name="a page.html"):
+    path = Path(m.HOME, name)
+    path.write_text("<p>")
+    return path
+
+
+def test_local_page_goes_straight_to_the_browser():
+    local_page()
+    url = f"file://{m.HOME}/a%20page.html"
+    for word, expected in [("'a page.html'", url), (f"'{url}#top'", f"{url}#top")]:
+        assert opening(desk, word) == (0, "", "")
+        (folder,) = m.OUT.glob("page.*")
+        assert m.Page(folder).arguments == [expected]
+        assert shown_by() == ["web"]
+
+
+def test_local_page_through_sensible_browser():
+    local_page("page.html")
+    m.run(desk("BROWSER=hostkind sensible-browser page.html"))
+    assert shown_by() == ["web"]
+
+
+def test_local_page_goes_to_no_general_opener():
+    path = local_page("page.html")
+    m.remove_browser()
+    program("wrapper", 'exec xdg-open "$1"')
+    for browser in ("xdg-open", "wrapper"):
+        assert opening(desk, "--assume browser=yes page.html", f"BROWSER={browser}").status == 0
+    assert m.LOG.read_text().count(str(path)) == 2
+    assert not any(m.OUT.glob("page.*"))
+
+
+def test_local_page_over_ssh():
+    """Python would otherwise go on to the desk's screen."""
+    url = local_page("page.html").as_uri()
+    tool = f"python3 -c 'import webbrowser; webbrowser.open(\"{url}\")'"
+    m.run(ssh(f"{m.screen_of_the_desk()} BROWSER=hostkind {tool}"))
+    assert url in m.LOG.read_text()
+    assert not any(m.OUT.glob("page.*"))
+
+
+def test_command_wins_over_a_file():
+    local_page("login")
+    assert opening(desk, "login") == (0, "browser\n", "")
+    misspelt = opening(desk, "logn")
+    assert misspelt.status == 2 and "login" in misspelt.told
 
 
 def test_pythons_webbrowser_is_mended():

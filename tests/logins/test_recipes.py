@@ -137,17 +137,13 @@ def test_gh_over_ssh():
     assert not pages(), pages()
 
 
-# As the page has them.
-WRAPPER = 'hostkind "$1" >&2 || true'
-BROWSER = "/usr/local/bin/hostkind-browser"
-
 # Starts the server as the MCP SDKs do. Python's gives it a new session, and so no terminal.
 MCP_CLIENT = f"""
 import os, subprocess, sys
 kept = {{key: os.environ[key] for key in ("HOME", "PATH", "SHELL", "TERM", "USER")}}
 server = subprocess.run(
     ["python3", "-c", {PYTHON!r}],
-    env=kept | {{"BROWSER": "{BROWSER}"}},
+    env=kept | {{"BROWSER": "hostkind"}},
     input=b"",
     capture_output=True,
     start_new_session=sys.argv[1] == "True",
@@ -159,7 +155,6 @@ open("/out/server-log", "wb").write(server.stderr)
 
 def run_mcp_server(login, new_session):
     install_browsers()
-    program(BROWSER, WRAPPER)
     m.run(login(f"python3 -c {quote(MCP_CLIENT)} {new_session}"))
     assert (OUT / "messages").read_text() == "True\n", "something else wrote to the protocol's pipe"
 

@@ -1,6 +1,7 @@
 """An OAuth server to try client.py with. It signs everyone in as Ada, so it stays on 127.0.0.1."""
 
 import argparse
+import base64
 import json
 import secrets
 from collections.abc import Mapping
@@ -30,7 +31,15 @@ class Store(RequestValidator):
         self.tokens: set[str] = set()
 
     def client_authentication_required(self, request: Any, *_: Any, **__: Any) -> bool:
-        return False
+        return "Authorization" in request.headers
+
+    def authenticate_client(self, request: Any, *_: Any, **__: Any) -> bool:
+        # Many tools send their id as HTTP Basic credentials, though a public client has no secret.
+        try:
+            credentials = base64.b64decode(request.headers["Authorization"].removeprefix("Basic "))
+            return self.validate_client_id(credentials.decode().partition(":")[0], request)
+        except ValueError:
+            return False
 
     def validate_client_id(self, client_id: str, request: Any, *_: Any, **__: Any) -> bool:
         request.client = SimpleNamespace(client_id=client_id)
@@ -39,9 +48,10 @@ class Store(RequestValidator):
     authenticate_client_id = validate_client_id
 
     def validate_redirect_uri(self, client_id: str, redirect_uri: str, *_: Any, **__: Any) -> bool:
-        # A native client may use any port (RFC 8252, section 7.3).
+        # A native client may use any port (RFC 8252, section 7.3). Many tools say `localhost`, and
+        # each has a path of its own. A real server would have the client register that path.
         uri = urlsplit(redirect_uri)
-        return (uri.scheme, uri.hostname, uri.path) == ("http", "127.0.0.1", "/callback")
+        return uri.scheme == "http" and uri.hostname in ("127.0.0.1", "::1", "localhost")
 
     def validate_response_type(
         self, client_id: str, response_type: str, *_: Any, **__: Any

@@ -88,7 +88,7 @@ impl Changes {
         changes.set("XPRA_SERVER_SOCKET", None);
         changes.set("PATH", Some(browsers::search_path()));
         changes.leave_bundle();
-        changes.use_library_path_of(ancestors.last());
+        changes.use_sessions_library_path(ancestors);
         changes
     }
 
@@ -159,9 +159,12 @@ impl Changes {
     }
 
     /// Many bundles are known by no variable, but each puts its libraries first. A browser that is
-    /// started from the desktop's menu has only the folders that the whole session has.
-    fn use_library_path_of(&mut self, session: Option<&Variables>) {
+    /// started from the desktop's menu has only the folders that the whole session has, and the
+    /// outermost ancestor with a screen stands for the session.
+    fn use_sessions_library_path(&mut self, ancestors: &[Variables]) {
         let Some(own) = self.get(LIBRARY_PATH) else { return };
+        let has_screen = |process: &&Variables| SCREENS.iter().any(|key| process.contains_key(key));
+        let session = ancestors.iter().rfind(has_screen).or(ancestors.last());
         let shared = session.and_then(|variables| variables.get(LIBRARY_PATH));
         let shared: Vec<PathBuf> = shared.into_iter().flat_map(env::split_paths).collect();
         let kept = keep_paths(&own, |path| shared.iter().any(|folder| folder == path));

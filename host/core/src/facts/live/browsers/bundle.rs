@@ -3,12 +3,15 @@
 //! Their launchers point many variables at the bundle's own programs, libraries and plugins. Those
 //! are too old or too few for the desktop's browser.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 use crate::facts::live::environment;
 
-/// AppImage's variable, and those of PyInstaller since 6.10 and before it.
-const ROOTS: [&str; 3] = ["APPDIR", "_PYI_APPLICATION_HOME_DIR", "_MEIPASS2"];
+/// AppImage's variable, and PyInstaller's.
+const ROOTS: [&str; 2] = ["APPDIR", "_PYI_APPLICATION_HOME_DIR"];
+/// An older PyInstaller names its folder only in the library path, where this file gives it away.
+const PYINSTALLER_FILE: &str = "base_library.zip";
 
 pub(crate) struct Bundle {
     roots: Vec<PathBuf>,
@@ -26,7 +29,10 @@ impl Bundle {
                 && !Path::new("/usr/local/bin").starts_with(root)
         };
         let named = ROOTS.into_iter().filter_map(environment::variable).map(PathBuf::from);
-        Self { roots: named.filter(is_bundle).collect() }
+        let libraries = environment::variable("LD_LIBRARY_PATH").unwrap_or_default();
+        let unnamed = env::split_paths(&libraries)
+            .filter(|folder| folder.is_absolute() && folder.join(PYINSTALLER_FILE).exists());
+        Self { roots: named.chain(unnamed).filter(is_bundle).collect() }
     }
 
     pub(crate) fn holds(&self, path: &Path) -> bool {
