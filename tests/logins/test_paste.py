@@ -4,6 +4,7 @@ import re
 import select
 import socket
 import subprocess
+import time
 from http.client import HTTPConnection
 from pathlib import Path
 from shlex import quote
@@ -164,6 +165,26 @@ def test_paste_ends_with_a_tool_that_never_listened():
     user.type("typed ahead")
     expect_answer("typed ahead")
     expect_no_process_left()
+
+
+def test_paste_ends_with_a_tool_whose_listener_stays():
+    signing_in("leaves-a-daemon").wait_for_prompt()
+    # A caller that ends at once would be taken for a wrapper.
+    time.sleep(2)
+    (OUT / "go").touch()
+    expect_no_process_left()
+    m.wait_for_port(8976)
+
+
+def test_paste_through_xdg_open():
+    """With no display it starts the program in BROWSER, and ends long before the tool."""
+    m.program("xdg-open", '"$BROWSER" "$1"; :')
+    wrapper = m.program("show", 'BROWSER=hostkind xdg-open "$1"')
+    user = User(ssh(f"BROWSER={wrapper} python3 /tests/tool.py"))
+    user.wait_for_prompt()
+    time.sleep(4)
+    user.type(ADDRESS)
+    expect_callback()
 
 
 def expect_no_prompt():

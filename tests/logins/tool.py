@@ -37,6 +37,9 @@ else:
     webbrowser.open(PAGE + "&response_mode=form_post" * ("posts" in quirks))
 Path("/out/waiting").touch()
 
+if "leaves-a-daemon" in quirks and os.fork():
+    wait_to_be_told()
+    sys.exit()
 if "goes-raw" in quirks:
     wait_to_be_told()
     tty.setraw(0)

@@ -141,7 +141,6 @@ impl Library {
             if let Some(command) = showing.forwarding_command() {
                 lines.push(format!("(Or first run this on your own computer: {command})"));
             }
-            lines.push(String::new());
         } else {
             lines.extend(showing.forwarding_advice().map(|advice| format!("hostkind: {advice}")));
         }

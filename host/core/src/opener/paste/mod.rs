@@ -4,6 +4,7 @@
 //! browser's last address, and hostkind makes the request. That happens beside the tool and on the
 //! tool's terminal, so everything here takes care to stay out of the tool's way.
 
+mod caller;
 mod keyboard;
 mod listener;
 
@@ -12,9 +13,7 @@ use std::net::{SocketAddr, TcpStream};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rustix::io::Errno;
-use rustix::process::{Pid, test_kill_process};
-
+use self::caller::Caller;
 use self::keyboard::{Input, Keyboard};
 use self::listener::Listener;
 use super::{Callback, Console};
@@ -22,9 +21,6 @@ use crate::base::limits;
 
 /// How often the listener and the terminal are looked at.
 const TICK: Duration = Duration::from_millis(100);
-/// How long a tool has to start listening once hostkind's parent has ended. That parent may have
-/// been only a wrapper, such as `xdg-open`.
-const WRAPPER_GRACE: Duration = Duration::from_secs(3);
 /// How long the tool has to print its own messages, so that the prompt comes after them.
 const PROMPT_DELAY: Duration = Duration::from_millis(300);
 /// How long the tool has to answer. Many fetch their tokens first.
@@ -59,11 +55,12 @@ impl Paste {
     }
 
     /// Blocks until the callback is delivered, or there is no more reason to wait. `caller` is the
-    /// id of the process that asked for the page, if that may yet start to listen.
+    /// id of the process that asked for the page, unless the user asked for it.
     pub fn run(mut self, caller: Option<u32>) {
         keyboard::block_job_control_signals();
         let deadline = Instant::now() + limits::PASTE_DEADLINE;
-        if !self.wait_for_listener(caller, deadline) {
+        let mut caller = caller.map(Caller::new);
+        if !self.wait_for_listener(&mut caller, deadline) {
             return;
         }
         thread::sleep(PROMPT_DELAY);
@@ -73,7 +70,10 @@ impl Paste {
         self.console.say(&["", PROMPT]);
         while Instant::now() < deadline {
             let has_input = self.keyboard.wait_for_unclaimed_input(TICK);
-            // This comes just before the read, since the line may now be the shell's.
+            // These come just before the read, since the line may now be the shell's.
+            if caller.as_mut().is_some_and(Caller::tool_has_ended) {
+                return;
+            }
             let Some(targets) = self.targets() else { return };
             if !has_input {
                 continue;
@@ -96,19 +96,17 @@ impl Paste {
     }
 
     /// Some tools listen only after their opener has exited. False if this one never will.
-    fn wait_for_listener(&self, caller: Option<u32>, deadline: Instant) -> bool {
+    fn wait_for_listener(&self, caller: &mut Option<Caller>, deadline: Instant) -> bool {
         let port = self.callback.port();
-        let mut caller_seen = Instant::now();
         while Listener::on(port) == Listener::Absent {
             let Some(caller) = caller else {
                 self.console.say(&[format!("hostkind: no tool is waiting on port {port}")]);
                 return false;
             };
-            if is_running(caller) {
-                caller_seen = Instant::now();
-            }
-            let is_over = caller_seen.elapsed() > WRAPPER_GRACE || Instant::now() > deadline;
-            if is_over || !self.keyboard.is_available() {
+            if !caller.may_yet_listen()
+                || !self.keyboard.is_available()
+                || Instant::now() > deadline
+            {
                 return false;
             }
             thread::sleep(TICK);
@@ -160,9 +158,4 @@ fn connect(targets: &[SocketAddr]) -> io::Result<TcpStream> {
         outcome = outcome.or_else(|_| TcpStream::connect_timeout(target, ANSWER_PATIENCE));
     }
     outcome
-}
-
-fn is_running(process: u32) -> bool {
-    let process = i32::try_from(process).ok().and_then(Pid::from_raw);
-    process.is_some_and(|process| test_kill_process(process) != Err(Errno::SRCH))
 }
