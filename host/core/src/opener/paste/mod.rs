@@ -25,6 +25,8 @@ const TICK: Duration = Duration::from_millis(100);
 const PROMPT_DELAY: Duration = Duration::from_millis(300);
 /// How long the tool has to answer. Many fetch their tokens first.
 const ANSWER_PATIENCE: Duration = Duration::from_secs(30);
+/// The pause that ends an answer, if the tool keeps the connection open.
+const ANSWER_PAUSE: Duration = Duration::from_secs(1);
 
 const PROMPT: &str = "Paste the error page's address here, and press Enter:";
 
@@ -137,9 +139,7 @@ impl Paste {
         // This comes first because the tool may end at once, and leave the terminal to the shell.
         self.console.say(&["hostkind: passing the address to the tool"]);
         stream.write_all(request.as_bytes())?;
-        // A tool may fail if its answer cannot be written, or give up when the browser goes away.
-        let _ = stream.set_read_timeout(Some(ANSWER_PATIENCE));
-        let _ = io::copy(&mut stream.take(limits::OUTPUT_BYTES as u64), &mut io::sink());
+        let _ = discard_answer(stream);
         Ok(())
     }
 
@@ -150,6 +150,14 @@ impl Paste {
              computer, and reload the error page: ssh -L {port}:localhost:{port} HOST"
         )
     }
+}
+
+/// A tool may fail if its answer cannot be written, or give up when the browser goes away.
+fn discard_answer(stream: TcpStream) -> io::Result<()> {
+    stream.set_read_timeout(Some(ANSWER_PATIENCE))?;
+    stream.peek(&mut [0])?;
+    stream.set_read_timeout(Some(ANSWER_PAUSE))?;
+    io::copy(&mut stream.take(limits::OUTPUT_BYTES as u64), &mut io::sink()).map(drop)
 }
 
 fn connect(targets: &[SocketAddr]) -> io::Result<TcpStream> {

@@ -40,8 +40,11 @@ impl Script {
         if !command_can_start(first_line.split_whitespace(), wrappers_left) {
             return false;
         }
-        let uses_arguments =
-            |line: &&str| ["$@", "$*", "$1", "${@", "${1"].iter().any(|form| line.contains(form));
+        // A bare `$1` within a line may be awk's.
+        let uses_arguments = |line: &&str| {
+            ["$@", "$*", "\"$1", "${@", "${1"].iter().any(|form| line.contains(form))
+                || line.ends_with("$1")
+        };
         let line_can_start = |line: &&str| {
             let words = shlex::split(line).unwrap_or_default();
             line.contains("||")
@@ -84,6 +87,7 @@ mod tests {
     fn a_wrapper_around_a_missing_program_cannot_start() {
         assert!(!starts("[ -x /missing/web ] || exit 1\nexec /missing/web \"$@\""));
         assert!(!starts("exec env MODE=1 '/missing/web' --new-tab \"$1\""));
+        assert!(!starts("id | awk '{ print $1 }'\nMODE=1 exec /missing/web \"$@\""));
         assert!(!Script("#!/missing/sh\n".into()).can_start(WRAPPERS));
     }
 
