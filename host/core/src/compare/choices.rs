@@ -86,7 +86,7 @@ impl<'a> Choice<'a> {
             Probe::Named(Subject::System, name)
                 if let Some(Form::Word(words)) = system::find(name).map(|fact| fact.form) =>
             {
-                words.into_iter().map(plain).collect()
+                words.iter().copied().map(plain).collect()
             }
             _ => [plain("")].into_iter().chain(found).chain([plain(" ")]).collect(),
         };
