@@ -50,6 +50,13 @@ pub struct Fact<T> {
     value: PhantomData<T>,
 }
 
+impl<T: Value> Fact<T> {
+    /// A value's text. A host goes through this, so that a value of another type does not compile.
+    pub fn print(self, value: Option<T>) -> Option<String> {
+        value.map(|value| value.to_string())
+    }
+}
+
 /// The declaration of a fact, if hostkind knows it.
 pub fn find(name: &str) -> Option<&'static Declaration> {
     ALL.iter().find(|fact| fact.name == name)

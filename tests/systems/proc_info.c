@@ -23,6 +23,10 @@ IS(SOCKET_KIND, IN_SOCKET(soi_kind));
 IS(SOCKET_PEER, IN_SOCKET(soi_proto.pri_un.unsi_conn_so));
 IS(SOCKET_PATH, IN_SOCKET(soi_proto.pri_un.unsi_addr.ua_sun.sun_path));
 IS(SOCKET_PEERS_PATH, IN_SOCKET(soi_proto.pri_un.unsi_caddr.ua_sun.sun_path));
+IS(TCP_REMOTE_PORT, IN_SOCKET(soi_proto.pri_tcp.tcpsi_ini.insi_fport));
+IS(TCP_LOCAL_PORT, IN_SOCKET(soi_proto.pri_tcp.tcpsi_ini.insi_lport));
+IS(TCP_REMOTE_ADDRESS, IN_SOCKET(soi_proto.pri_tcp.tcpsi_ini.insi_faddr));
+IS(TCP_LOCAL_ADDRESS, IN_SOCKET(soi_proto.pri_tcp.tcpsi_ini.insi_laddr));
 
 IS(KIND_TCP, SOCKINFO_TCP);
 IS(KIND_UNIX, SOCKINFO_UN);

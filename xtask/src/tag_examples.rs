@@ -79,7 +79,10 @@ impl Table {
         self.add("display:wayland", vec![wayland.clone()]);
         let waypipe = merged(&[&wayland, &fact("system", "display.wayland", "open (waypipe)")]);
         self.add("display:forwarded", vec![display("localhost:10.0"), waypipe]);
-        self.add("display:virtual", [vec![display(":99")], served_by(ServerKind::Headless)].concat());
+        self.add(
+            "display:virtual",
+            [vec![display(":99")], served_by(ServerKind::Headless)].concat(),
+        );
         self.add("display:native", ["macos", "windows"].map(|os| fact("system", "os", os)).into());
         let closed = ["display.x11", "display.wayland"].map(|name| fact("system", name, "closed"));
         self.add("!display", [&closed[..], &[fact("system", "session.graphical", "no")]].concat());
@@ -141,7 +144,9 @@ impl Table {
         match *rule {
             Rule::Not(excluded) => self.ways(excluded),
             Rule::Flag(name) => vec![fact("env", name, "false")],
-            Rule::All(parts) | Rule::Any(parts) => parts.iter().flat_map(|part| self.obstacles(part)).collect(),
+            Rule::All(parts) | Rule::Any(parts) => {
+                parts.iter().flat_map(|part| self.obstacles(part)).collect()
+            }
             Rule::In(_, rule) | Rule::Named(_, rule) | Rule::Of(_, rule) => self.obstacles(rule),
             _ => Vec::new(),
         }

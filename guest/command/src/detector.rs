@@ -22,6 +22,7 @@ pub struct Detector {
     /// About the policy.
     warnings: Vec<Warning>,
     corrections: answers::Corrections,
+    reword: Box<dyn Fn(&mut Warning)>,
 }
 
 fn bundled(name: &str) -> Result<toml::Policy, Error> {
@@ -32,8 +33,7 @@ fn bundled(name: &str) -> Result<toml::Policy, Error> {
 impl Detector {
     /// With `classic` or `refined`.
     pub fn bundled(name: &str, corrections: Corrections) -> Result<Self, Error> {
-        let corrections = convert::corrections(&corrections);
-        Ok(Self { policy: bundled(name)?, grant: Grant::new(), warnings: Vec::new(), corrections })
+        Ok(Self::new(bundled(name)?, Grant::new(), Vec::new(), &corrections))
     }
 
     /// With a policy in TOML.
@@ -44,7 +44,22 @@ impl Detector {
     ) -> Result<Self, Error> {
         let toml::Loaded { policy, grant, warnings, .. } =
             toml::Policy::read(toml, grant, &bundled)?;
-        Ok(Self { policy, grant, warnings, corrections: convert::corrections(&corrections) })
+        Ok(Self::new(policy, grant, warnings, &corrections))
+    }
+
+    fn new(
+        policy: toml::Policy,
+        grant: Grant,
+        warnings: Vec<Warning>,
+        corrections: &Corrections,
+    ) -> Self {
+        let corrections = convert::corrections(corrections);
+        Self { policy, grant, warnings, corrections, reword: Box::new(|_| {}) }
+    }
+
+    /// Lets a host put its own remedy in each warning.
+    pub fn rewording_warnings(self, reword: impl Fn(&mut Warning) + 'static) -> Self {
+        Self { reword: Box::new(reword), ..self }
     }
 
     fn call<T>(
@@ -54,7 +69,8 @@ impl Detector {
     ) -> Found<T> {
         let gated = Gated(RefCell::new(Gate::for_detector(probes, self.grant.clone())));
         let value = call(&Situation::new(&gated))?;
-        let warnings = [self.warnings.clone(), gated.0.into_inner().take_warnings()].concat();
+        let mut warnings = [self.warnings.clone(), gated.0.into_inner().take_warnings()].concat();
+        warnings.iter_mut().for_each(&self.reword);
         Ok(Answer::new(value, warnings))
     }
 

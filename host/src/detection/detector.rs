@@ -307,9 +307,13 @@ impl Session<'_> {
                 Ok(report)
             }
             #[cfg(feature = "policy-components")]
-            Kind::Component { component, .. } => self
-                .detector
-                .survey(None, probes, |tags| component.report(probes, policy.grant(), tags)),
+            Kind::Component { component, .. } => {
+                // The detector and the component must see the same processes.
+                let view = probes.for_one_detection();
+                let probes = view.as_deref().map_or(probes, |view| view);
+                self.detector
+                    .survey(None, probes, |tags| component.report(probes, policy.grant(), tags))
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use hostkind_core::access::Grant;
 use hostkind_core::base::Error;
-use hostkind_core::facts::{Live, Probes};
+use hostkind_core::facts::{LiveView, Probes};
 use hostkind_core::formats::{Ability, Answer, Assumptions, Finding, Login, Truth};
 use hostkind_core::opener::{NotOpened, Opened, Opener, Page, Url};
 use wasmtime::Store;
@@ -81,10 +81,11 @@ impl Detector {
     }
 
     pub(super) fn show(&self, page: &Page) -> Result<Answer<Result<Opened, NotOpened>>, Error> {
+        let view = LiveView::new();
         let mut choice = self
-            .ask(&Live, |guest, store, corrections| guest.call_choose_opener(store, corrections))?;
+            .ask(&view, |guest, store, corrections| guest.call_choose_opener(store, corrections))?;
         let outcome = match choice.value.clone() {
-            Ok(opener) => choice.take_from(Opener::from(opener).show(page)),
+            Ok(opener) => choice.take_from(Opener::from(opener).show(page, &view)),
             Err(reason) => Err(NotOpened::Unseen(reason)),
         };
         Ok(choice.map(|_| outcome))

@@ -34,6 +34,10 @@ impl<R: Route> Probes for Forward<R> {
         self.0.ask(name, |probes, name| probes.system(name))
     }
 
+    fn for_one_detection(&self) -> Option<Box<dyn Probes + Send + Sync>> {
+        self.0.ask(&(), |probes, ()| Ok(probes.for_one_detection())).ok().flatten()
+    }
+
     fn is_kin(&self, process: u32) -> bool {
         self.0.ask(&process, |probes, process| Ok(probes.is_kin(*process))) == Ok(true)
     }

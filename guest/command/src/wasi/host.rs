@@ -1,6 +1,7 @@
 //! The WASI command as a host of the shared commands.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use hostkind_core::access::Grant;
 use hostkind_core::base::{Error, Place};
@@ -12,7 +13,17 @@ use hostkind_core::input;
 use super::probes::Preopened;
 use crate::Detector;
 
-pub struct Wasi(pub Preopened);
+pub struct Wasi(pub Rc<Preopened>);
+
+fn read_policy(path: &Path, grant: Grant, corrections: Corrections) -> Result<Detector, Error> {
+    read_input(path, |input| match input::is_webassembly(input)? {
+        (false, input) => Detector::from_toml(input, grant, corrections),
+        (true, _) => Err(Error::invalid(
+            Place::default(),
+            "the WASI command cannot run a policy component; use the hostkind program",
+        )),
+    })
+}
 
 impl Host for Wasi {
     type Detector = Detector;
@@ -23,22 +34,17 @@ impl Host for Wasi {
         grant: Grant,
         corrections: Corrections,
     ) -> Result<Detector, Error> {
-        let path = match policy {
-            PolicySource::Bundled(name) => return Detector::bundled(name, corrections),
-            PolicySource::Stdin => Path::new("-"),
-            PolicySource::File(path) => path,
+        let detector = match policy {
+            PolicySource::Bundled(name) => Detector::bundled(name, corrections)?,
+            PolicySource::Stdin => read_policy(Path::new("-"), grant, corrections)?,
+            PolicySource::File(path) => read_policy(path, grant, corrections)?,
         };
-        read_input(path, |input| match input::is_webassembly(input)? {
-            (false, input) => Detector::from_toml(input, grant, corrections),
-            (true, _) => Err(Error::invalid(
-                Place::default(),
-                "the WASI command cannot run a policy component; use the hostkind program",
-            )),
-        })
+        let probes = Rc::clone(&self.0);
+        Ok(detector.rewording_warnings(move |warning| probes.add_remedy(warning)))
     }
 
     fn live(&self) -> &dyn Probes {
-        &self.0
+        &*self.0
     }
 
     /// One line for each thing that WASI hides, however many probes it cost.

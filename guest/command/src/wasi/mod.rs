@@ -2,6 +2,7 @@
 //! environment and preopened folders as its probes.
 
 mod host;
+mod kernel;
 mod probes;
 
 use anyhow::Result;
@@ -58,5 +59,5 @@ fn run() -> Result<Outcome> {
         output::warning(format_args!("{flag} is ignored: the snapshot has every fact"));
     }
     request.check_stdin(&[])?;
-    short::run(ask.as_ref(), &options, &request, &host::Wasi(probes::Preopened::new(told)?))
+    short::run(ask.as_ref(), &options, &request, &host::Wasi(probes::Preopened::new(told)?.into()))
 }

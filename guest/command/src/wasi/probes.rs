@@ -6,12 +6,15 @@ use std::io::Read;
 
 use hostkind_core::base::{Error, Place, limits};
 use hostkind_core::commands::system::{self, Folders, LEAVES_FOLDER, NO_FOLDER};
+use hostkind_core::facts::processes::linux::Linux;
 use hostkind_core::facts::{
     Failure, Output, Probe, Probes, Snapshot, Subject, Warning, WarningKind,
 };
 use hostkind_core::input;
 use wasip2::cli::environment;
 use wasip2::filesystem::types::{Descriptor, DescriptorType, ErrorCode, PathFlags};
+
+use super::kernel::Files;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "What WASI cannot find out")]
@@ -50,6 +53,8 @@ pub struct Preopened {
     variables: Vec<(String, String)>,
     variables_were_wanted: Cell<bool>,
     folders: Folders,
+    /// `None` if no preopened folder holds `/proc`.
+    linux: Option<Linux>,
     told: Told,
     told_facts: Snapshot,
     /// For each probe that was unavailable.
@@ -58,8 +63,10 @@ pub struct Preopened {
 
 impl Preopened {
     pub fn new(told: Told) -> Result<Self, Error> {
+        let linux = Linux::new(Box::new(Files(Folders::preopened())), system::variable);
         Ok(Self {
             variables: environment::get_environment(),
+            linux: linux.has_proc().then_some(linux),
             variables_were_wanted: Cell::new(false),
             folders: Folders::preopened(),
             told_facts: told.facts()?,
@@ -143,6 +150,10 @@ impl Probes for Preopened {
     }
 
     fn system(&self, name: &str) -> Result<String, Failure> {
+        match self.linux.as_ref().map(|linux| linux.fact_from_files(name)) {
+            None | Some(Err(Failure::Unavailable)) => {}
+            Some(answer) => return answer,
+        }
         let (given, remedy) = match name {
             "os" => (&self.told.os, "WASI does not name the host's system; pass --os NAME"),
             "cpu.hypervisor" => {
@@ -154,6 +165,10 @@ impl Probes for Preopened {
             Some(_) => self.told_facts.system(name),
             None => Err(self.unavailable(Probe::Named(Subject::System, name), remedy)),
         }
+    }
+
+    fn is_kin(&self, process: u32) -> bool {
+        self.linux.as_ref().is_none_or(|linux| linux.is_ancestor_or_tracer(process))
     }
 
     /// The variables still read as unset, as they do for the program under `env -i`.

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hostkind_model::Extent;
 use hostkind_model::system::Cost;
 
+use super::detection::Detection;
 use super::{Grant, Sought, environment, warnings};
 use crate::base::{Error, Place, limits};
 use crate::facts::snapshot::{self, CommandEntry, FileEntry};
@@ -45,7 +46,7 @@ type Fact = (Subject, Vec<String>);
 /// Run the detector on it before you [`finish`](Self::finish): only a run shows which numbered
 /// paths, and which probes of a policy component, matter on this machine.
 pub struct Recorder<'a> {
-    probes: &'a dyn Probes,
+    probes: Detection<&'a dyn Probes>,
     /// Each as a command's answer would be.
     answers: RefCell<BTreeMap<Fact, Result<Output, Failure>>>,
     /// Each with what a policy looks for in its text. That is not known of a component.
@@ -55,9 +56,14 @@ pub struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     /// Records the detector's needs.
     pub fn new(probes: &'a dyn Probes) -> Self {
-        let recorder = Self { probes, answers: RefCell::default(), tested: BTreeMap::new() };
+        let recorder = Self {
+            probes: Detection::new(probes),
+            answers: RefCell::default(),
+            tested: BTreeMap::new(),
+        };
         for need in needs::ALL {
-            if need.is_numbered() || need.declaration().is_some_and(|fact| fact.cost == Cost::High) {
+            if need.is_numbered() || need.declaration().is_some_and(|fact| fact.cost == Cost::High)
+            {
                 continue;
             }
             let words = need.name.split(|it| it == ' ' && need.subject == Subject::Command);
@@ -94,7 +100,7 @@ impl<'a> Recorder<'a> {
     pub fn finish(self, grant: &Grant, mut warnings: Vec<Warning>) -> Result<Capture, Error> {
         // The others are noted below, for every fact and not only those of the run.
         warnings.retain(|warning| warning.kind == WarningKind::Refused);
-        warnings.extend(self.probes.doubts());
+        warnings.extend(self.probes.source.doubts());
         let (mut snapshot, mut unreduced) = (Snapshot::recording(), Vec::new());
         if let Ok(os) = self.system("os") {
             snapshot = snapshot.with_os(os);
@@ -141,7 +147,7 @@ impl<'a> Recorder<'a> {
                 {
                     snapshot.set_unknown_system_fact(name, failure);
                 }
-                _ => store(&mut snapshot, fact.0, name, answer, self.probes),
+                _ => store(&mut snapshot, fact.0, name, answer, self.probes.get()),
             }
         }
         check_size(&snapshot, &unreduced)?;
@@ -222,13 +228,13 @@ impl Recorder<'_> {
     fn ask(&self, subject: Subject, words: &[String]) -> Result<Output, Failure> {
         let probe = || {
             let text = match Probe::new(subject, words) {
-                Probe::Command(words) => return self.probes.run(words),
-                Probe::Named(Subject::Env, name) => self.probes.variable(name),
+                Probe::Command(words) => return self.probes.get().run(words),
+                Probe::Named(Subject::Env, name) => self.probes.get().variable(name),
                 Probe::Named(Subject::Path, path) => {
-                    self.probes.exists(path)?.then(String::new).ok_or(Failure::Absent)
+                    self.probes.get().exists(path)?.then(String::new).ok_or(Failure::Absent)
                 }
-                Probe::Named(Subject::File, path) => self.probes.read(path),
-                Probe::Named(_, name) => self.probes.system(name),
+                Probe::Named(Subject::File, path) => self.probes.get().read(path),
+                Probe::Named(_, name) => self.probes.get().system(name),
             };
             text.map(|text| Output::new(0, text))
         };
@@ -262,6 +268,6 @@ impl Probes for Recorder<'_> {
     }
 
     fn is_kin(&self, process: u32) -> bool {
-        self.probes.is_kin(process)
+        self.probes.get().is_kin(process)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::detection::Detection;
 use super::grant::Access;
 use super::{Grant, warnings};
 use crate::base::{Limit, limits};
@@ -14,7 +15,7 @@ pub type Reply<T> = Result<Result<T, Failure>, Limit>;
 /// reduces the detector's needs as a capture does, and collects warnings.
 #[derive(Debug)]
 pub struct Gate<P> {
-    probes: P,
+    probes: Detection<P>,
     grant: Grant,
     guest: Guest,
     probes_made: usize,
@@ -36,6 +37,7 @@ impl<P: Probes> Gate<P> {
     /// [`take_warnings`](Self::take_warnings).
     pub fn new(probes: P, grant: Grant) -> Self {
         let (warnings, warned) = Default::default();
+        let probes = Detection::new(probes);
         Self { probes, grant, guest: Guest::Any, probes_made: 0, bytes_given: 0, warnings, warned }
     }
 
@@ -56,19 +58,20 @@ impl<P: Probes> Gate<P> {
     pub fn take_warnings(&mut self) -> Vec<Warning> {
         (self.probes_made, self.bytes_given) = (0, 0);
         self.warned.clear();
-        [self.probes.doubts(), std::mem::take(&mut self.warnings)].concat()
+        self.probes.end();
+        [self.probes.source.doubts(), std::mem::take(&mut self.warnings)].concat()
     }
 
     /// One name of the WIT's `variables`.
     pub fn variable(&mut self, name: &str) -> Reply<String> {
         // The detector asks for hundreds at a time, and an absent one gives nothing away.
         if self.guest == Guest::Detector {
-            return match self.probes.variable(name) {
+            return match self.probes.get().variable(name) {
                 Err(Failure::Absent) => Ok(Err(Failure::Absent)),
                 answer => self.pass_text(Subject::Env, name, |_, _| answer),
             };
         }
-        self.pass_text(Subject::Env, name, P::variable)
+        self.pass_text(Subject::Env, name, |probes, name| probes.variable(name))
     }
 
     /// The WIT's `exists`.
@@ -80,8 +83,10 @@ impl<P: Probes> Gate<P> {
 
     /// The WIT's `read`.
     pub fn read(&mut self, path: &str) -> Reply<String> {
-        let (probe, answer) =
-            (Probe::Named(Subject::File, path), self.pass_text(Subject::File, path, P::read)?);
+        let (probe, answer) = (
+            Probe::Named(Subject::File, path),
+            self.pass_text(Subject::File, path, |probes, path| probes.read(path))?,
+        );
         if let Ok(text) = &answer
             && self.grant.adds_text_of(path)
         {
@@ -100,14 +105,14 @@ impl<P: Probes> Gate<P> {
 
     /// The WIT's `system`.
     pub fn system(&mut self, name: &str) -> Reply<String> {
-        self.pass_text(Subject::System, name, P::system)
+        self.pass_text(Subject::System, name, |probes, name| probes.system(name))
     }
 
     fn pass_text(
         &mut self,
         subject: Subject,
         name: &str,
-        ask: impl FnOnce(&P, &str) -> Result<String, Failure>,
+        ask: impl FnOnce(&dyn Probes, &str) -> Result<String, Failure>,
     ) -> Reply<String> {
         self.pass(Probe::Named(subject, name), |probes| ask(probes, name), |text| Some(text))
     }
@@ -116,19 +121,19 @@ impl<P: Probes> Gate<P> {
     fn pass<T>(
         &mut self,
         probe: Probe,
-        ask: impl FnOnce(&P) -> Result<T, Failure>,
+        ask: impl FnOnce(&dyn Probes) -> Result<T, Failure>,
         text: impl FnOnce(&mut T) -> Option<&mut String>,
     ) -> Reply<T> {
         self.probes_made += 1;
         if self.guest != Guest::Detector && self.probes_made > limits::PROBES {
             return Err(Limit::Probes);
         }
-        let is_stranger = |process| !self.grant.names(probe) && !self.probes.is_kin(process);
+        let is_stranger = |process| !self.grant.names(probe) && !self.probes.get().is_kin(process);
         let access = self.grant.access(probe);
         let Some(access) = access.filter(|_| !probe.process().is_some_and(is_stranger)) else {
             return Ok(Err(self.note(probe, Failure::Refused)));
         };
-        let mut answer = match ask(&self.probes) {
+        let mut answer = match ask(self.probes.get()) {
             Ok(answer) => answer,
             Err(failure) => return Ok(Err(self.note(probe, failure))),
         };

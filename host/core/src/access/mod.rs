@@ -1,6 +1,7 @@
 //! What a guest may see of the facts, and what a capture keeps of them.
 
 mod capture;
+mod detection;
 mod environment;
 mod gate;
 mod grant;

@@ -12,8 +12,10 @@ pub const FILE_BYTES: usize = 16 << 20;
 pub const PROCESSES: usize = 100_000;
 /// How many of one process's descriptors are looked at.
 pub const DESCRIPTORS: usize = 4_096;
-/// How many rows of one of the kernel's tables of sockets are read.
+/// How many rows of one of the kernel's tables of TCP sockets are read.
 pub const SOCKETS: usize = 20_000;
+/// How many Unix sockets the kernel is asked to list with their peers.
+pub const UNIX_SOCKETS: usize = 200_000;
 /// How much of another process's environment is read.
 pub const ENVIRONMENT_BYTES: usize = 2 << 20;
 /// How long the program that opens a page has to fail, before it counts as a success.

@@ -42,6 +42,12 @@ pub trait Probes {
         true
     }
 
+    /// The probes to use for one detection, if they are not these. [`Live`](super::Live) gives a
+    /// view that reads each process only once.
+    fn for_one_detection(&self) -> Option<Box<dyn Probes + Send + Sync>> {
+        None
+    }
+
     /// Warnings about the source itself, which every result then carries. A snapshot has one for
     /// each value that may not say what its author meant.
     fn doubts(&self) -> Vec<Warning> {
@@ -72,6 +78,10 @@ impl Probes for &dyn Probes {
 
     fn is_kin(&self, process: u32) -> bool {
         (**self).is_kin(process)
+    }
+
+    fn for_one_detection(&self) -> Option<Box<dyn Probes + Send + Sync>> {
+        (**self).for_one_detection()
     }
 
     fn doubts(&self) -> Vec<Warning> {

@@ -37,6 +37,7 @@ use self::variables::Changes;
 pub use self::variables::Origin;
 #[cfg(windows)]
 use self::windows::run;
+use crate::facts::LiveView;
 use crate::facts::live::browsers::Launch;
 use crate::formats::Answer;
 
@@ -65,17 +66,18 @@ pub struct Opener {
 
 impl Opener {
     /// Hands the page to a program. Each has [`OPENER_PATIENCE`](crate::base::limits::OPENER_PATIENCE)
-    /// to fail.
-    pub fn open(&self, url: &Url) -> Result<(), NotOpened> {
-        self.show(&Page::Web(url.clone())).value.map(drop)
+    /// to fail. The view is the one that the detector chose this opener by, since an
+    /// [`Origin::Listed`] names one of its processes.
+    pub fn open(&self, url: &Url, view: &LiveView) -> Result<(), NotOpened> {
+        self.show(&Page::Web(url.clone()), view).value.map(drop)
     }
 
     /// Like [`open`](Self::open), for any page. The warnings name the entries of `BROWSER` that
     /// were passed over.
     #[doc(hidden)]
-    pub fn show(&self, page: &Page) -> Answer<Result<Opened, NotOpened>> {
-        let ancestors = variables::of_processes_from(0);
-        let changes = Changes::new(&self.variables, &ancestors);
+    pub fn show(&self, page: &Page, view: &LiveView) -> Answer<Result<Opened, NotOpened>> {
+        let ancestors = variables::of_processes_from(view, 0);
+        let changes = Changes::new(&self.variables, &ancestors, view);
         let depth = nesting::depth(&ancestors);
         let mut programs = Programs::new(page, &changes, &self.avoid, depth);
         let outcome = self.try_each_way(page, &mut programs, &changes, depth);

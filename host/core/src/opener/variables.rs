@@ -8,7 +8,7 @@ use std::{env, fs, iter};
 
 use super::nesting;
 use crate::facts::live::browsers::{self, bundle::Bundle};
-use crate::facts::live::{self, environment};
+use crate::facts::live::{LiveView, environment};
 
 const SCREENS: [&str; 2] = ["DISPLAY", "WAYLAND_DISPLAY"];
 const EDITOR: [&str; 2] = ["BROWSER", "VSCODE_IPC_HOOK_CLI"];
@@ -53,12 +53,12 @@ fn of_this_process() -> Variables {
 }
 
 /// The listed process with this number and those above it. Number 0 gives this one's ancestors.
-pub(super) fn of_processes_from(process: u32) -> Vec<Variables> {
+pub(super) fn of_processes_from(view: &LiveView, process: u32) -> Vec<Variables> {
     let keys = keys();
     let named = |values: Vec<Option<OsString>>| {
         iter::zip(&keys, values).filter_map(|(key, value)| Some((*key, value?))).collect()
     };
-    live::variables_from(process, &keys).map(named).collect()
+    view.variables_from(process, &keys).map(named).collect()
 }
 
 /// How an opener's variables differ from this process's.
@@ -71,7 +71,11 @@ pub(super) struct Changes {
 }
 
 impl Changes {
-    pub(super) fn new(origins: &[(String, Origin)], ancestors: &[Variables]) -> Self {
+    pub(super) fn new(
+        origins: &[(String, Origin)],
+        ancestors: &[Variables],
+        view: &LiveView,
+    ) -> Self {
         let mut changes = Self::default();
         let this_and_ancestors = [&[of_this_process()], ancestors].concat();
         for (name, origin) in origins {
@@ -81,7 +85,9 @@ impl Changes {
             match origin {
                 Origin::Nowhere => changes.set(name, None),
                 Origin::Own => changes.recover(name, &this_and_ancestors),
-                Origin::Listed(process) => changes.recover(name, &of_processes_from(*process)),
+                Origin::Listed(process) => {
+                    changes.recover(name, &of_processes_from(view, *process))
+                }
             }
         }
         // With this, xpra's xdg-open sends the page to the viewer's computer, and its callback is lost.

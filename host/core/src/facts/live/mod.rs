@@ -9,34 +9,27 @@ mod darwin;
 pub(crate) mod environment;
 #[cfg(any(target_os = "linux", target_os = "android"))]
 pub(crate) mod linux;
-#[cfg(any(target_os = "linux", target_os = "android", target_os = "macos"))]
-mod list;
 #[cfg(target_os = "macos")]
 mod macos;
 #[cfg(any(windows, test))]
 mod smbios;
-#[cfg(any(target_os = "linux", target_os = "android", target_os = "macos"))]
-mod strings;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 pub(crate) mod system;
-#[cfg(any(target_os = "linux", target_os = "android"))]
-mod terminal;
+mod view;
 #[cfg(windows)]
 pub(crate) mod win32;
 
-use std::ffi::OsString;
+use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
-use std::{env, fs};
 
 use super::{Failure, Output, Probes, paths};
 use crate::base::limits;
 use crate::input;
 
 pub use environment::Environment;
-#[cfg(fuzzing)]
-pub use linux::fuzz_readers;
+pub use view::LiveView;
 
 /// The machine that this process runs on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,37 +65,23 @@ impl Probes for Live {
     }
 
     fn system(&self, name: &str) -> Result<String, Failure> {
-        match name {
-            "os" => Ok(env::consts::OS.to_owned()),
-            "cpu.hypervisor" => cpu::hypervisor().ok_or(Failure::Absent),
-            _ => system::fact(name),
-        }
+        LiveView::new().system(name)
     }
 
-    #[cfg(any(target_os = "linux", target_os = "android"))]
     fn is_kin(&self, process: u32) -> bool {
-        linux::is_kin(process)
+        LiveView::new().is_kin(process)
+    }
+
+    fn for_one_detection(&self) -> Option<Box<dyn Probes + Send + Sync>> {
+        Some(Box::new(LiveView::new()))
     }
 }
 
-/// The values of some variables in the process that a list has under this number, and then in
-/// each of this user's processes above it. They are raw, and no guest may see them.
-#[cfg(any(target_os = "linux", target_os = "android", target_os = "macos"))]
-pub(crate) fn variables_from(
-    process: u32,
-    keys: &[&str],
-) -> impl Iterator<Item = Vec<Option<OsString>>> {
-    #[cfg(target_os = "macos")]
-    let environments = macos::environments_from(process);
-    #[cfg(not(target_os = "macos"))]
-    let environments = linux::environments_from(process);
-    environments.map(|environment| keys.iter().map(|key| environment.whole(key)).collect())
-}
-
-/// Other systems reach the desktop without variables.
-#[cfg(not(any(target_os = "linux", target_os = "android", target_os = "macos")))]
-pub(crate) fn variables_from(_: u32, _: &[&str]) -> impl Iterator<Item = Vec<Option<OsString>>> {
-    std::iter::empty()
+/// Gives the same bytes to every reader of what Linux says.
+#[cfg(fuzzing)]
+pub fn fuzz_readers(bytes: &[u8]) {
+    assert!(linux::sock_diag::messages(bytes).count() <= bytes.len() / 4);
+    super::processes::linux::fuzz_readers(bytes);
 }
 
 fn metadata(path: &str) -> Result<fs::Metadata, Failure> {
@@ -115,11 +94,6 @@ fn metadata(path: &str) -> Result<fs::Metadata, Failure> {
         return Err(Failure::Absent);
     }
     fs::metadata(path).map_err(failure)
-}
-
-#[cfg(any(windows, target_os = "macos"))]
-fn yes_or_no(holds: bool) -> String {
-    if holds { "yes" } else { "no" }.into()
 }
 
 fn failure(error: io::Error) -> Failure {

@@ -9,48 +9,105 @@ use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use hostkind_model::values::{ProcessUser, Truth};
 use process_wrap::std::{CommandWrap, ProcessGroup};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Access, Mode, OFlags, access, fstat, open};
 use rustix::io::Errno;
 use rustix::process::{Pid, Resource, Signal, geteuid, getrlimit, kill_process};
 
+use super::LiveView;
 use crate::facts::Failure;
+use crate::facts::processes::{Survey, gather};
 
 /// A variable whose value only one command and its descendants have.
 const MARK: &str = "HOSTKIND_COMMAND";
 
-/// The system facts beyond `os` and `cpu.hypervisor`.
-pub(super) fn fact(name: &str) -> Result<String, Failure> {
-    match name {
-        "terminal" => match open_without_blocking(Path::new("/dev/tty")) {
-            Ok(_) => Ok("yes".into()),
-            Err(error) => match Errno::from_io_error(&error) {
-                Some(Errno::NXIO | Errno::NOENT | Errno::IO) => Ok("no".into()),
-                _ => Err(Failure::Absent),
-            },
-        },
-        "process.user" => Ok(if geteuid().is_root() { "root" } else { "ordinary" }.into()),
-        #[cfg(any(target_os = "linux", target_os = "android"))]
-        "network.listen" => Ok(may_listen().into()),
-        #[cfg(not(target_os = "macos"))]
-        "browser.found" => Ok(super::browsers::list()),
-        #[cfg(any(target_os = "linux", target_os = "android"))]
-        _ => super::linux::fact(name),
-        #[cfg(target_os = "macos")]
-        _ => super::macos::fact(name),
-        #[cfg(not(any(target_os = "linux", target_os = "android", target_os = "macos")))]
-        _ => Err(Failure::Unavailable),
+cfg_select! {
+    any(target_os = "linux", target_os = "android") => {
+        pub(super) use super::linux::view as processes;
+        pub(super) use crate::facts::processes::linux::Linux as Processes;
+
+        pub(super) fn survey(linux: &Processes) -> Option<&Survey> {
+            Some(&linux.survey)
+        }
+
+        fn own_systems_fact(view: &LiveView, name: &str) -> Result<String, Failure> {
+            gather!(name, {
+                MAY_LISTEN => Some(may_listen()),
+                BROWSERS => Some(super::browsers::list(view)),
+            } else view.processes.fact(name))
+        }
     }
+    target_os = "macos" => {
+        pub(super) use super::macos::survey as processes;
+        pub(super) type Processes = Survey;
+
+        pub(super) fn survey(survey: &Processes) -> Option<&Survey> {
+            Some(survey)
+        }
+
+        fn own_systems_fact(view: &LiveView, name: &str) -> Result<String, Failure> {
+            super::macos::fact(&view.processes, name)
+        }
+    }
+    _ => {
+        pub(super) struct Processes;
+
+        pub(super) fn processes() -> Processes {
+            Processes
+        }
+
+        pub(super) fn survey(_: &Processes) -> Option<&Survey> {
+            None
+        }
+
+        fn own_systems_fact(view: &LiveView, name: &str) -> Result<String, Failure> {
+            gather!(name, { BROWSERS => Some(super::browsers::list(view)), } else Err(Failure::Unavailable))
+        }
+    }
+}
+
+/// The system facts beyond `os` and `cpu.hypervisor`.
+pub(super) fn fact(view: &LiveView, name: &str) -> Result<String, Failure> {
+    gather!(name, {
+        TERMINAL => has_terminal().map(Truth::from),
+        PROCESS_USER => Some(if geteuid().is_root() { ProcessUser::Root } else { ProcessUser::Ordinary }),
+    } else own_systems_fact(view, name))
+}
+
+fn has_terminal() -> Option<bool> {
+    match open_without_blocking(Path::new("/dev/tty")) {
+        Ok(_) => Some(true),
+        Err(error) => {
+            matches!(Errno::from_io_error(&error), Some(Errno::NXIO | Errno::NOENT | Errno::IO))
+                .then_some(false)
+        }
+    }
+}
+
+/// Opening a terminal that others have open changes nothing, and nothing is read from it.
+#[cfg(any(target_os = "linux", target_os = "android", target_os = "macos"))]
+pub(super) fn terminal_settings(path: &Path) -> Option<crate::facts::processes::system::Settings> {
+    use rustix::termios::{LocalModes, tcgetattr, tcgetwinsize};
+
+    let terminal = open_without_blocking(path).ok()?;
+    let size = tcgetwinsize(&terminal).ok()?;
+    let is_raw = !tcgetattr(&terminal).ok()?.local_modes.contains(LocalModes::ICANON);
+    Some(crate::facts::processes::system::Settings {
+        columns: size.ws_col,
+        rows: size.ws_row,
+        is_raw,
+    })
 }
 
 /// Listens on a free port of 127.0.0.1, and closes it at once.
 #[cfg(any(target_os = "linux", target_os = "android", target_os = "macos"))]
-pub(super) fn may_listen() -> &'static str {
+pub(super) fn may_listen() -> Truth {
     match std::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, 0)) {
-        Ok(_) => "yes",
-        Err(error) if is_out_of_descriptors(&error) => "unknown",
-        Err(_) => "no",
+        Ok(_) => Truth::Yes,
+        Err(error) if is_out_of_descriptors(&error) => Truth::Unknown,
+        Err(_) => Truth::No,
     }
 }
 

@@ -20,11 +20,14 @@ use windows::Win32::System::Threading::{
 };
 use windows::core::Owned;
 
+pub(super) use super::win32::{fact, survey as processes};
 use crate::facts::Failure;
+use crate::facts::processes::Survey;
 
-/// The system facts beyond `os` and `cpu.hypervisor`.
-pub(super) fn fact(name: &str) -> Result<String, Failure> {
-    super::win32::fact(name)
+pub(super) type Processes = Survey;
+
+pub(super) fn survey(survey: &Processes) -> Option<&Survey> {
+    Some(survey)
 }
 
 /// Pipes and devices have a namespace of their own here, which no granted path reaches.

@@ -20,14 +20,13 @@ pub(super) enum Listener {
 #[cfg(any(target_os = "linux", target_os = "android"))]
 impl Listener {
     pub(super) fn on(port: u16) -> Self {
-        let Some(sockets) = crate::facts::live::linux::tcp::listeners_on(port) else {
+        let Some(listeners) = crate::facts::live::linux::view().tcp_listeners() else {
             return Self::Unknown;
         };
-        let user = rustix::process::geteuid().as_raw();
-        let bound = sockets.iter().map(|socket| {
-            let (address, _) = socket.near;
-            Bound { address, is_own: socket.user == user }
-        });
+        let own_user = rustix::process::geteuid().as_raw();
+        let on_the_port = listeners.iter().filter(|(address, _)| address.port() == port);
+        let bound = on_the_port
+            .map(|&(address, user)| Bound { address: address.ip(), is_own: user == own_user });
         Self::among(&bound.collect::<Vec<_>>(), port)
     }
 

@@ -23,47 +23,36 @@ pub(crate) fn android_opener() -> Option<Launch> {
     Launch::new("termux-open-url", &[])
 }
 
-/// The entries of `browser.found` for the programs in `BROWSER`.
+/// The names that each usable entry of `BROWSER` goes by.
 #[cfg(not(target_os = "macos"))]
-pub(super) fn named_in_variable() -> String {
+pub(super) fn named_in_variable() -> Vec<Vec<String>> {
     let list = environment::variable("BROWSER").unwrap_or_default();
-    let mut found = String::new();
-    for launch in variable::entries(&list).into_iter().filter_map(|entry| entry.launch.ok()) {
-        let names: String = launch.names().iter().map(|name| format!("({name})")).collect();
-        found += &format!("variable={names}\0");
-    }
-    found
+    let usable = variable::entries(&list).into_iter().filter_map(|entry| entry.launch.ok());
+    usable.map(|launch| launch.names()).collect()
 }
 
-/// `browser.found`. docs/facts.md has the format.
+/// `browser.found`.
 #[cfg(all(unix, not(target_os = "macos")))]
-pub(super) fn list() -> String {
-    let programs = [
-        ("windows", wsl::handler()),
-        ("handler", installed_browser()),
-        ("opener", xdg_open::find(&environment::variable)),
-    ];
-    let mut found = named_in_variable();
-    for (key, program) in programs {
-        if let Some(program) = program {
-            found += &format!("{key}={}\0", program.name());
-        }
+pub(super) fn list(view: &super::LiveView) -> hostkind_model::values::Browsers {
+    let name = |launch: Launch| launch.name();
+    hostkind_model::values::Browsers {
+        in_variable: named_in_variable(),
+        windows: wsl::handler().map(name),
+        android: is_android().then(|| android_opener().map(name)),
+        handler: installed_browser(view).map(name),
+        opener: xdg_open::find(&environment::variable).map(name),
+        is_unknown: false,
     }
-    if is_android() {
-        let name = android_opener().map_or("none".into(), |opener| opener.name());
-        found += &format!("android={name}\0");
-    }
-    if found.is_empty() { "none".into() } else { found }
 }
 
 /// A Snap or a Flatpak is registered in folders that only the desktop's variables name. If those
 /// were stripped from this process, an ancestor still has them.
 #[cfg(all(unix, not(target_os = "macos")))]
-fn installed_browser() -> Option<Launch> {
+fn installed_browser(view: &super::LiveView) -> Option<Launch> {
     if let Some(browser) = desktop::browsers(&environment::variable).next() {
         return Some(browser);
     }
-    let ancestors: Vec<_> = super::variables_from(0, &desktop::VARIABLES).collect();
+    let ancestors: Vec<_> = view.variables_from(0, &desktop::VARIABLES).collect();
     let inherited = |key: &str| {
         let index = desktop::VARIABLES.iter().position(|name| *name == key)?;
         environment::variable(key)

@@ -1,4 +1,18 @@
-//! Tells an application's programs by their paths.
+//! What a program's path says about it.
+
+/// A program's name. Some installers name the file after its version, as in `claude/versions/2.1.3`,
+/// and macOS names a process after its file and not after the link that started it.
+pub(crate) fn program_name(path: &str) -> &str {
+    let is_a_version =
+        |part: &str| part.starts_with(|first: char| first.is_ascii_digit()) && part.contains('.');
+    let mut parts = path.rsplit('/');
+    let file = parts.next().unwrap_or(path);
+    if is_a_version(file) {
+        parts.find(|&folder| folder != "versions").unwrap_or(file)
+    } else {
+        file
+    }
+}
 
 /// The outermost bundle counts, since Python's framework holds a `Python.app` that runs every
 /// script. Nor are the command-line tools in Xcode's `Developer` folder part of an application.
@@ -13,6 +27,12 @@ pub(crate) fn is_in_application(path: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_that_is_named_after_its_version_takes_its_folders_name() {
+        assert_eq!(program_name("/Users/dev/.local/share/claude/versions/2.1.3"), "claude");
+        assert_eq!(["/opt/python3.13", "/opt/7zz"].map(program_name), ["python3.13", "7zz"]);
+    }
 
     #[test]
     fn an_application_includes_its_helpers() {

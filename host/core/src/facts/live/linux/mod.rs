@@ -1,82 +1,29 @@
-//! What Linux says of other processes. All of it comes from /proc and from local sockets, without
-//! root, and none of it waits for another process.
+//! Linux's system calls, for the logic in [`processes::linux`](crate::facts::processes::linux).
 
-mod clients;
-mod descriptors;
-mod display;
-mod keys;
-mod lineage;
-mod network;
-mod owner;
-mod procfs;
-mod server;
-pub(crate) mod tcp;
-mod ties;
-mod unix_sockets;
-mod viewers;
-mod walk;
+pub(super) mod sock_diag;
 
-pub(crate) use lineage::environments_from;
+use std::ffi::OsStr;
+use std::fs;
+use std::io::{self, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::Path;
+use std::sync::OnceLock;
 
+use nix::sys::socket::getsockopt;
+use nix::sys::socket::sockopt::PeerCredentials;
+use rustix::fs::{Access, Mode, OFlags, RawDir};
+use rustix::io::Errno;
+use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
+
+use self::sock_diag::SockDiag;
 use super::environment;
-use super::list::Variables;
-use super::strings::Strings;
-use crate::facts::Failure;
+use super::system::{open_without_blocking, terminal_settings};
+use crate::facts::processes::linux::{FileKind, Kernel, Linux, Metadata, Protocol, UnixSocket};
+use crate::facts::processes::system::{Owner, Settings, SocketId};
 
-pub(super) fn fact(name: &str) -> Result<String, Failure> {
-    let own = environment::text;
-    let fact = match name {
-        "process.ancestors" => lineage::ancestors(),
-        "multiplexer.clients" => lineage::clients(),
-        "process.ties" => ties::list(),
-        "terminal.keys" => keys::list(),
-        "display.viewers" => Some(viewers::list()),
-        "network.namespace" => network::namespace(&own).map(String::from),
-        display::WAYLAND if own("XDG_RUNTIME_DIR").is_none() => wayland_without_folder(&own),
-        display::X11 => x11(&own),
-        display::WAYLAND | server::EDITOR => server::describe(name, &own),
-        _ => return Err(Failure::Unavailable),
-    };
-    fact.ok_or(Failure::Absent)
-}
-
-/// A process may have lost the cookie that an ancestor still has.
-fn x11(own: Variables) -> Option<String> {
-    let text = server::describe(display::X11, own)?;
-    let address = display::Address::of(display::X11, own);
-    let lets_in = |it: Strings| {
-        let named = display::Address::of(display::X11, &|key| it.get(key))
-            .filter(|it| Some(it) == address.as_ref());
-        named
-            .and_then(|it| it.x11_number())
-            .is_some_and(|number| owner::has_cookie(number, &|key| it.get(key)))
-    };
-    Some(match text.contains(" no-cookie") && environments_from(0).any(lets_in) {
-        true => text.replace(" no-cookie", "") + " out-of-reach",
-        false => text,
-    })
-}
-
-/// A name means nothing without its folder, which an ancestor may still have.
-fn wayland_without_folder(own: Variables) -> Option<String> {
-    let name = own("WAYLAND_DISPLAY").filter(|name| !name.starts_with('/'));
-    let with_both = name.and_then(|name| {
-        environments_from(0).find(|it| {
-            it.get("WAYLAND_DISPLAY").as_ref() == Some(&name) && it.get("XDG_RUNTIME_DIR").is_some()
-        })
-    });
-    match with_both {
-        Some(it) => Some(server::describe(display::WAYLAND, &|key| it.get(key))? + " out-of-reach"),
-        None => server::describe(display::WAYLAND, own),
-    }
-}
-
-/// Whether a process is above this one, or traces it.
-pub(super) fn is_kin(id: u32) -> bool {
-    id == 1
-        || procfs::Process::this().is_some_and(|this| {
-            this.id == id || this.tracer() == Some(id) || this.ancestors().any(|it| it.id == id)
-        })
+pub(crate) fn view() -> Linux {
+    Linux::new(Box::new(Native::default()), environment::variable)
 }
 
 /// The folder is an automount under systemd, so looking into it would mount it, and could hang.
@@ -86,19 +33,117 @@ pub(super) fn is_needless_automount(path: &str) -> bool {
         && !super::browsers::wsl::is_wsl()
 }
 
-/// Gives the same bytes to every reader.
-#[cfg(fuzzing)]
-pub fn fuzz_readers(bytes: &[u8]) {
-    let text = String::from_utf8_lossy(bytes);
-    if let Some(process) = procfs::Process::parse(bytes) {
-        assert!(text.contains(&format!("({}) ", process.name)));
+#[derive(Default)]
+struct Native {
+    sock_diag: OnceLock<Option<SockDiag>>,
+}
+
+impl Native {
+    fn sock_diag(&self) -> Option<&SockDiag> {
+        self.sock_diag.get_or_init(SockDiag::open).as_ref()
     }
-    let _ = (procfs::UnixSocket::parse(&text), tcp::Socket::parse(&text));
-    let _ = display::Address::parse_x11(&text);
-    assert!(unix_sockets::messages(bytes).count() <= bytes.len() / 4);
-    assert!(owner::cookies(bytes).count() <= bytes.len() / 10);
-    let strings = Strings(bytes.to_vec());
-    assert!(
-        strings.variables().all(|(key, value)| !key.contains(['=', '\0']) && !value.contains('\0'))
-    );
+}
+
+impl Kernel for Native {
+    fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
+        // Files in /proc have no size, so start with room for a usual one.
+        let mut bytes = Vec::with_capacity(limit.min(4096));
+        open_without_blocking(path).ok()?.take(limit as u64).read_to_end(&mut bytes).ok()?;
+        Some(bytes)
+    }
+
+    fn metadata(&self, path: &Path) -> io::Result<Metadata> {
+        let metadata = fs::metadata(path)?;
+        let kind = match metadata.file_type() {
+            kind if kind.is_file() => FileKind::Regular,
+            kind if kind.is_char_device() => FileKind::CharacterDevice(metadata.rdev()),
+            _ => FileKind::Other,
+        };
+        let owner = Some(Owner { user: metadata.uid(), group: metadata.gid() });
+        Ok(Metadata { kind, owner, inode: Some(metadata.ino()), file_system: Some(metadata.dev()) })
+    }
+
+    fn list(&self, folder: &Path, limit: usize) -> Option<Vec<String>> {
+        let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
+        let folder = rustix::fs::open(folder, flags, Mode::empty()).ok()?;
+        let mut buffer = [std::mem::MaybeUninit::uninit(); 4096];
+        let (mut entries, mut names) = (RawDir::new(folder, &mut buffer), Vec::new());
+        while names.len() < limit
+            && let Some(entry) = entries.next()
+        {
+            let name = entry.ok()?.file_name().to_string_lossy().into_owned();
+            if name != "." && name != ".." {
+                names.push(name);
+            }
+        }
+        Some(names)
+    }
+
+    fn read_link(&self, path: &Path) -> io::Result<String> {
+        Ok(OsStr::from_bytes(rustix::fs::readlink(path, Vec::new())?.as_bytes())
+            .to_string_lossy()
+            .into_owned())
+    }
+
+    fn host_name(&self) -> Option<Vec<u8>> {
+        Some(rustix::system::uname().nodename().to_bytes().to_vec())
+    }
+
+    /// The kernel names it in an extended attribute, which spares reading a long table.
+    fn socket_protocol(&self, link: &Path) -> Option<Protocol> {
+        let mut name = [0; 32];
+        rustix::fs::getxattr(link, "system.sockprotoname", &mut name).ok()?;
+        Some(if name.starts_with(b"UNIX") {
+            Protocol::Unix
+        } else if name.starts_with(b"TCP") || name.starts_with(b"MPTCP") {
+            Protocol::Tcp
+        } else {
+            Protocol::Other
+        })
+    }
+
+    fn unix_socket(&self, id: SocketId) -> Option<UnixSocket> {
+        self.sock_diag()?.find(id.try_into().ok()?)
+    }
+
+    fn unix_sockets(&self) -> Option<Vec<UnixSocket>> {
+        // A socket of its own, since a list that is given up leaves its rest unread.
+        SockDiag::open()?.all()
+    }
+
+    /// The kernel finds a stream socket before it refuses a datagram one for its type.
+    fn is_bound(&self, path: &Path) -> Option<bool> {
+        let socket =
+            net::socket_with(AddressFamily::UNIX, SocketType::DGRAM, SocketFlags::CLOEXEC, None);
+        match net::connect(socket.ok()?, &SocketAddrUnix::new(path).ok()?) {
+            Err(Errno::PROTOTYPE) => Some(true),
+            Ok(()) | Err(Errno::NOENT | Errno::NOTDIR | Errno::CONNREFUSED) => Some(false),
+            Err(_) => None,
+        }
+    }
+
+    fn is_denied(&self, path: &Path) -> bool {
+        rustix::fs::access(path, Access::WRITE_OK) == Err(Errno::ACCESS)
+    }
+
+    /// It is running already, so a connection starts nothing. The kernel names the listener before
+    /// that accepts.
+    fn running_compositor(&self, socket: &Path) -> Option<u32> {
+        let lock = socket.with_added_extension("lock");
+        // Anyone may put a device or a link where a lock file should be.
+        if !lock.symlink_metadata().ok()?.is_file()
+            || open_without_blocking(&lock).ok()?.try_lock_shared().is_ok()
+        {
+            return None;
+        }
+        let flags = SocketFlags::CLOEXEC | SocketFlags::NONBLOCK;
+        let connection =
+            net::socket_with(AddressFamily::UNIX, SocketType::STREAM, flags, None).ok()?;
+        net::connect(&connection, &SocketAddrUnix::new(socket).ok()?).ok()?;
+        getsockopt(&connection, PeerCredentials).ok()?.pid().try_into().ok()
+    }
+
+    fn terminal_settings(&self, path: &Path) -> Option<Settings> {
+        terminal_settings(path)
+    }
 }

@@ -4,6 +4,7 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr::{self, NonNull};
 
+use hostkind_model::values::Truth;
 use libc::pid_t;
 
 type Check = unsafe extern "C" fn(pid_t, operation: *const c_char, filter: c_int, ...) -> c_int;
@@ -11,11 +12,11 @@ type Check = unsafe extern "C" fn(pid_t, operation: *const c_char, filter: c_int
 const REFUSED: c_int = 1;
 
 /// Launch Services opens nothing for a process whose profile lacks `(allow lsopen)`.
-pub(super) fn opens() -> Option<&'static str> {
+pub(super) fn opens() -> Option<Truth> {
     Some(match check(Some(c"lsopen"))? {
-        0 => "yes",
-        REFUSED => "no",
-        _ => "unknown",
+        0 => Truth::Yes,
+        REFUSED => Truth::No,
+        _ => Truth::Unknown,
     })
 }
 

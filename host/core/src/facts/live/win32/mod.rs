@@ -1,47 +1,69 @@
 //! What Windows says of the login, the browser, the firmware and the processes above this one.
 //! None of it needs an administrator.
 
+mod account;
 mod firmware;
 pub(crate) mod handler;
-mod lineage;
 mod processes;
 mod scheduler;
 mod session;
 pub(crate) mod shells;
 mod station;
+mod table;
 
-use super::{browsers, yes_or_no};
+use std::sync::Arc;
+
+use hostkind_model::system;
+use hostkind_model::values::{Browsers, DesktopObject, SessionState, SessionUser, Truth};
+
+use super::{LiveView, browsers, environment};
 use crate::facts::Failure;
+use crate::facts::processes::{Survey, gather};
 
-pub(super) fn fact(name: &str) -> Result<String, Failure> {
-    let either = |holds: Option<bool>, yes: &str, no: &str| {
-        Some(holds.map_or("unknown", |holds| if holds { yes } else { no }).to_owned())
-    };
-    let fact = match name {
-        "terminal" => station::has_seen_console().map(yes_or_no),
-        "session.graphical" => station::is_graphical().map(yes_or_no),
-        "session.desktop" => either(station::is_on_default_desktop(), "default", "other"),
-        "session.remote" => Some(yes_or_no(session::is_remote())),
-        "session.state" => either(session::is_active(), "active", "disconnected"),
-        "session.user" => either(session::is_this_users(), "same", "other"),
-        "browser.found" => Some(browsers_found()),
-        "cpu.virtualized" => firmware::table().describes_a_virtual_machine().then(|| "yes".into()),
-        "process.ancestors" => lineage::ancestors(),
-        _ => {
-            let field = name.strip_prefix("firmware.").ok_or(Failure::Unavailable)?;
-            firmware::table().field(field)
-        }
-    };
-    fact.ok_or(Failure::Absent)
+pub(crate) fn survey() -> Survey {
+    Survey::new(Arc::new(table::Table::default()), Box::new(environment::variable))
 }
 
-fn browsers_found() -> String {
-    let named = browsers::named_in_variable();
-    match handler::of("https") {
-        Ok(Some(name)) => format!("{named}handler={name}\0"),
-        _ if !named.is_empty() => named,
-        Ok(None) => "none\0".into(),
-        Err(_) => "unknown\0".into(),
+/// The system facts beyond `os` and `cpu.hypervisor`.
+pub(crate) fn fact(view: &LiveView, name: &str) -> Result<String, Failure> {
+    if let Some(field) = name.strip_prefix("firmware.") {
+        return firmware::table().field(field).ok_or(Failure::Absent);
+    }
+    // The other facts about processes need their descriptors.
+    if name == system::ANCESTORS.name {
+        return view.processes.fact(name);
+    }
+    gather!(name, {
+        TERMINAL => station::has_seen_console().map(Truth::from),
+        GRAPHICAL => station::is_graphical().map(Truth::from),
+        REMOTE => Some(session::is_remote().into()),
+        DESKTOP_OBJECT => Some(match station::is_on_default_desktop() {
+            Some(true) => DesktopObject::Default,
+            Some(false) => DesktopObject::Other,
+            None => DesktopObject::Unknown,
+        }),
+        SESSION_STATE => Some(match session::is_active() {
+            Some(true) => SessionState::Active,
+            Some(false) => SessionState::Disconnected,
+            None => SessionState::Unknown,
+        }),
+        SESSION_USER => Some(match session::is_this_users() {
+            Some(true) => SessionUser::Same,
+            Some(false) => SessionUser::Other,
+            None => SessionUser::Unknown,
+        }),
+        BROWSERS => Some(browsers_found()),
+        VIRTUALIZED => firmware::table().describes_a_virtual_machine().then_some(Truth::Yes),
+    } else Err(Failure::Unavailable))
+}
+
+fn browsers_found() -> Browsers {
+    let handler = handler::of("https");
+    Browsers {
+        in_variable: browsers::named_in_variable(),
+        is_unknown: handler.is_err(),
+        handler: handler.ok().flatten(),
+        ..Browsers::default()
     }
 }
 

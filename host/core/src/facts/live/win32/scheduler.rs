@@ -9,7 +9,7 @@ use windows::Win32::System::Services::{
 };
 use windows::core::{HSTRING, Owned};
 
-pub(super) const SERVICE: &str = "Schedule";
+const SERVICE: &str = "Schedule";
 
 /// The id of the process that hosts it, while it runs.
 pub(super) fn host() -> Option<usize> {

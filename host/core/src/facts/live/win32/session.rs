@@ -2,14 +2,16 @@
 
 use std::slice;
 
-use windows::Win32::Security::Authentication::Identity::{GetUserNameExW, NameSamCompatible};
 use windows::Win32::System::RemoteDesktop::{
-    ProcessIdToSessionId, USERNAME_LENGTH, WTS_CONNECTSTATE_CLASS, WTS_CURRENT_SESSION,
-    WTS_INFO_CLASS, WTSActive, WTSConnectState, WTSDisconnected, WTSDomainName, WTSFreeMemory,
-    WTSGetActiveConsoleSessionId, WTSQuerySessionInformationW, WTSUserName,
+    ProcessIdToSessionId, WTS_CONNECTSTATE_CLASS, WTS_CURRENT_SESSION, WTS_INFO_CLASS, WTSActive,
+    WTSConnectState, WTSDisconnected, WTSDomainName, WTSFreeMemory, WTSGetActiveConsoleSessionId,
+    WTSQuerySessionInformationW, WTSUserName,
 };
 use windows::Win32::UI::WindowsAndMessaging::{GetSystemMetrics, SM_REMOTESESSION};
 use windows::core::PWSTR;
+
+use super::account::Account;
+use super::station;
 
 pub(super) fn id() -> Option<u32> {
     let mut id = 0;
@@ -36,32 +38,20 @@ pub(super) fn is_active() -> Option<bool> {
     [WTSActive, WTSDisconnected].contains(&state).then_some(state == WTSActive)
 }
 
-/// `runas`, or an administrator's password at a prompt, puts one user in another's session.
-/// Names are compared because only the system may have the session's token, and turning a name
-/// into an id may wait for a domain controller.
-pub(super) fn is_this_users() -> Option<bool> {
-    let text = |class| query(class).map(|bytes| super::text_of_bytes(&bytes));
-    is_one_account(&own_account()?, &text(WTSDomainName)?, &text(WTSUserName)?)
-}
-
+/// `runas`, or an administrator's password at a prompt, puts one user in another's session. It is
 /// `None` if nobody is logged on, as in the services' session.
-fn is_one_account(own: &str, domain: &str, user: &str) -> Option<bool> {
-    // A session has room for only so much of a name.
-    let start = |name: &str| -> String {
-        name.chars().take(USERNAME_LENGTH as usize).flat_map(char::to_uppercase).collect()
-    };
-    let (own_domain, own_user) = own.split_once('\\').filter(|_| !user.is_empty())?;
-    Some(start(own_domain) == start(domain) && start(own_user) == start(user))
+pub(super) fn is_this_users() -> Option<bool> {
+    let own = Account::of_process(std::process::id())?;
+    // Only the system may have the session's token, but the shell runs as the session's user.
+    let owner =
+        station::shell_process().and_then(Account::of_process).or_else(logged_on_account)?;
+    Some(owner == own)
 }
 
-/// As `DOMAIN\user`.
-/// <https://learn.microsoft.com/windows/win32/api/secext/nf-secext-getusernameexw>
-fn own_account() -> Option<String> {
-    let mut name = [0; 1024];
-    let (mut length, buffer) = (name.len() as u32, PWSTR(name.as_mut_ptr()));
-    // SAFETY: the buffer has the length given.
-    unsafe { GetUserNameExW(NameSamCompatible, Some(buffer), &raw mut length) }
-        .then(|| super::text(&name))
+fn logged_on_account() -> Option<Account> {
+    let text = |class| query(class).map(|bytes| super::text_of_bytes(&bytes));
+    let user = text(WTSUserName).filter(|user| !user.is_empty())?;
+    Account::named(&format!(r"{}\{user}", text(WTSDomainName)?))
 }
 
 /// <https://learn.microsoft.com/windows/win32/api/wtsapi32/nf-wtsapi32-wtsquerysessioninformationw>
@@ -84,22 +74,4 @@ fn query(class: WTS_INFO_CLASS) -> Option<Vec<u8>> {
     // SAFETY: the buffer is ours to free, and is not used again.
     unsafe { WTSFreeMemory(buffer.0.cast()) };
     Some(bytes)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_account_is_its_domain_and_its_name_in_any_letter_case() {
-        for (own, domain, user, expected) in [
-            (r"PC\Émile", "pc", "éMILE", Some(true)),
-            (r"AzureAD\MaximilianaFeatherstone", "AzureAD", "MaximilianaFeatherst", Some(true)),
-            (r"PC\admin", "PC", "dev", Some(false)),
-            (r"PC\dev", "OFFICE", "dev", Some(false)),
-            (r"NT AUTHORITY\SYSTEM", "", "", None),
-        ] {
-            assert_eq!(is_one_account(own, domain, user), expected, "{own}");
-        }
-    }
 }
