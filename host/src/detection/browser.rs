@@ -20,7 +20,6 @@ pub struct Showing {
     /// The page's callback, unless it is sure to arrive.
     lost_callback: Option<Callback>,
     is_over_ssh: bool,
-    #[cfg_attr(windows, expect(dead_code, reason = "Windows has no sign-in by paste"))]
     can_prompt: bool,
 }
 
