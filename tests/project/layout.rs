@@ -19,17 +19,7 @@ fn each_stage_uses_only_those_before_it() {
     let crates: [(&str, &[&str]); 4] = [
         (
             "guest/src",
-            &[
-                "facts",
-                "rule",
-                "vendors",
-                "situation",
-                "tags",
-                "policy",
-                "answers",
-                "rulebook",
-                "needs",
-            ],
+            &["names", "facts", "rule", "vendors", "situation", "policy", "answers", "needs"],
         ),
         (
             "host/core/src",

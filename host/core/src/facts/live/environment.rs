@@ -78,12 +78,6 @@ pub(crate) fn all() -> impl Iterator<Item = (OsString, OsString)> {
     Environment::current().into_pairs()
 }
 
-/// None if it is not UTF-8.
-#[cfg(any(unix, test))]
-pub(crate) fn text(name: &str) -> Option<String> {
-    variable(name)?.into_string().ok()
-}
-
 /// Makes a command inherit the entered variables, if any. What it already sets or removes stays so.
 pub(crate) fn pass_on(command: &mut Command) {
     let Some(Environment(mut variables)) = ENTERED.with_borrow(Clone::clone) else { return };

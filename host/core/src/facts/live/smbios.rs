@@ -155,10 +155,8 @@ mod tests {
 
     #[test]
     fn every_field_that_the_detector_needs_can_be_read() {
-        let lines = include_str!("../needs.tsv").lines();
-        let needed =
-            lines.filter_map(|it| it.strip_prefix("system\tfirmware.")?.split('\t').next());
-        let needed: Vec<_> = needed.collect();
+        let needs = crate::facts::needs::ALL.iter();
+        let needed: Vec<_> = needs.filter_map(|need| need.name.strip_prefix("firmware.")).collect();
         let table =
             [BIOS, SYSTEM, BOARD, CHASSIS].map(|it| structure(it, &[1; 32], &["x"])).concat();
         assert!(needed.contains(&"sys_vendor"));
