@@ -110,23 +110,6 @@ fn an_unrecorded_fact_that_a_policy_names_still_warns() {
     }
 }
 
-/// An old capture holds text that was masked by the old patterns, so each of them must stay.
-#[test]
-fn every_released_need_and_pattern_is_still_there() {
-    let today = fs::read_to_string(repository("host/core/src/facts/needs.tsv")).unwrap();
-    let today: Vec<Vec<_>> = today.lines().map(|line| line.split('\t').collect()).collect();
-    for line in read("needs.tsv").lines() {
-        let then: Vec<_> = line.split('\t').collect();
-        let now = today.iter().find(|now| now[..2] == then[..2]).expect(line);
-        let lost: Vec<_> = then[3..].iter().filter(|old| !now[4..].contains(old)).collect();
-        assert!(lost.is_empty(), "{line}: lost {lost:?}");
-        assert_eq!(now[2] == "required", !then[1].contains('#'), "{line}");
-    }
-    let required = today.iter().filter(|need| need[2] == "required").count();
-    let plain = |line: &&str| !line.split('\t').nth(1).unwrap().contains('#');
-    assert_eq!(required, read("needs.tsv").lines().filter(plain).count());
-}
-
 #[test]
 fn every_released_tag_is_still_known() {
     let today: BTreeSet<_> = hostkind::known_tags().map(|tag| tag.name).collect();

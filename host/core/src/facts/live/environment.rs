@@ -100,8 +100,9 @@ mod tests {
 
     #[test]
     fn entered_variables_replace_the_processs_on_every_system() {
-        let seen = of(&[("Role", "first"), ("Role", "second"), ("CUT", "a\0b")])
-            .enter(|| ["Role", "ROLE", "CUT", "PATH"].map(text));
+        let seen = of(&[("Role", "first"), ("Role", "second"), ("CUT", "a\0b")]).enter(|| {
+            ["Role", "ROLE", "CUT", "PATH"].map(|name| variable(name)?.into_string().ok())
+        });
         let first = Some("first".to_owned());
         assert_eq!(seen, [first.clone(), first.filter(|_| cfg!(windows)), None, None]);
         assert_eq!(variable("PATH"), env::var_os("PATH"));
