@@ -53,6 +53,9 @@ impl Tested {
         for (variable, _) in SERVER_VARIABLES {
             tested.add_variable(variable, &[], Scope::Login);
         }
+        for variable in processes::MULTIPLEXER_VARIABLES {
+            tested.add_variable(variable, &[], Scope::Own);
+        }
         tested.processes.extend(processes::ALL.iter().copied().flatten());
         for policy in BUNDLED.into_iter().filter_map(policy::bundled) {
             for condition in policy.signals.iter().flat_map(|signal| signal.conditions()) {
@@ -101,8 +104,10 @@ impl Tested {
         match *rule {
             Rule::Set(name) => self.add_variable(name, &[], scope),
             Rule::Flag(name) => self.add_variable(name, OFF, scope),
-            Rule::Env(name, patterns) => self.add_variable(name, patterns, scope),
-            Rule::Process(names) => self.processes.extend(names),
+            Rule::Env(name, patterns) | Rule::EnvOfAny(name, patterns) => {
+                self.add_variable(name, patterns, scope)
+            }
+            Rule::Process(names) | Rule::Command(names) => self.processes.extend(names),
             Rule::Path(path) => self.add(Subject::Path, path, Extent::Presence, &[]),
             Rule::File(path, patterns) => self.add(Subject::File, path, Extent::Mask, patterns),
             Rule::Line(path, patterns) => self.add(Subject::File, path, Extent::Lines, patterns),

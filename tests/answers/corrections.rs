@@ -58,8 +58,8 @@ fn the_variable_leaves_files_of_other_machines_alone() {
 fn a_report_gives_each_answers_reason() {
     let report = on(SSH, &["--json", "--assume", "prompt=no"]).json();
     assert_eq!(report["answers"]["prompt"], json!("no"));
-    assert_has(report["evidence"]["prompt"].as_str().unwrap(), &["assumed"]);
-    assert_has(report["evidence"]["browser"].as_str().unwrap(), &["not at this machine's screen"]);
+    assert_has(report["evidence"]["prompt"].as_str().unwrap(), &["assume"]);
+    assert_has(report["evidence"]["browser"].as_str().unwrap(), &["logged in over SSH"]);
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn the_library_takes_assumptions_and_keeps_the_verdict() {
         Detector::new().unwrap().with_assumptions(Assumptions::new().with_login(Login::Browser));
     let report = detector.report(&Snapshot::from_json(SSH).unwrap()).unwrap();
     assert_eq!((report.verdict, report.login), (Verdict::Server, Login::Browser));
-    assert_has(report.answers.evidence(Ability::Callback), &["assumed"]);
+    assert_has(report.answers.evidence(Ability::Callback), &["assume"]);
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn a_case_that_fails_on_an_answer_shows_its_evidence_and_no_signal() {
     for expect in [r#"{"answers":{"browser":"yes"}}"#, r#"{"login":"browser"}"#] {
         let ran = hostkind(&["test", "-"])
             .feed(format!(r#"{{"name":"a","snapshot":{SSH},"expect":{expect}}}"#));
-        assert_has(&ran.stdout, &["not at this machine's screen", "1 failed"]);
+        assert_has(&ran.stdout, &["logged in over SSH", "1 failed"]);
         assert!(!ran.stdout.contains("threshold"), "{}", ran.stdout);
     }
 }
@@ -103,6 +103,7 @@ fn commands_load_no_policy_that_they_do_not_use() {
 }
 
 /// Each way to an answer has a reason of its own: a phrase in quotes in the situation's code.
+/// The phrases in `tags.rs` and `desktop.rs` are the evidence for tags instead.
 #[test]
 fn every_way_to_an_answer_has_a_case_that_expects_it() {
     let (detector, mut given) = (Detector::new().unwrap(), String::new());
@@ -112,15 +113,19 @@ fn every_way_to_an_answer_has_a_case_that_expects_it() {
     }
     let mut reasons = Vec::new();
     for file in fs::read_dir(repository("guest/src/situation")).unwrap() {
-        let source = fs::read_to_string(file.unwrap().path()).unwrap();
+        let path = file.unwrap().path();
+        if path.ends_with("tags.rs") || path.ends_with("desktop.rs") {
+            continue;
+        }
+        let source = fs::read_to_string(path).unwrap();
         let code = source.lines().filter(|line| !line.trim().starts_with("//"));
         let quoted = code.flat_map(|line| line.split('"').skip(1).step_by(2));
         reasons.extend(
             quoted.filter(|it| it.split(' ').count() > 2 && !it.contains('*')).map(String::from),
         );
     }
-    assert!(reasons.len() > 70);
+    assert!(reasons.len() > 60);
     // A snapshot cannot hide its variables, so login.rs has that one.
-    reasons.retain(|it| !given.contains(it) && it != "the variables are hidden");
+    reasons.retain(|it| !given.contains(it) && it != "hostkind may not read the display variables");
     assert_eq!(reasons, [""; 0]);
 }

@@ -93,7 +93,7 @@ fn no_grant_opens_the_facts_of_other_processes() {
     let grant = Grant::new().allow_system_fact("process.ancestors");
     let policy = hostkind::Policy::from_component(&probing("system", "process.ancestors"), grant);
     let detector = Detector::with_policy(policy.unwrap()).unwrap();
-    let reduced = "SSH_CLIENT=*\nname=sshd\n";
+    let reduced = "name=*\nSSH_CLIENT=*\nname=sshd\n";
     assert_eq!(detector.report(&machine).unwrap().signals[0].evidence, reduced);
     let captured = detector.capture(&machine).unwrap().snapshot;
     assert_eq!(captured.system("process.ancestors").unwrap(), reduced);

@@ -59,7 +59,10 @@ fn an_override_has_tags_and_no_score() {
         "threshold": 2, "signals": [], "tags": ["remote:ssh"], "login": "browser", "warnings": [],
         "answers": {"browser": "yes", "callback": "yes", "window": "yes", "prompt": "unknown", "attended": "yes"}});
     let mut report = on(SSH, &["--json", "--env", "local"]).json();
-    assert_eq!(report["evidence"].take()["window"], "the verdict was set to local");
+    assert_eq!(
+        report["evidence"].take()["window"],
+        "you told hostkind that this is a local computer"
+    );
     assert_eq!(report, expected);
 }
 

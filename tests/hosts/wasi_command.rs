@@ -99,7 +99,9 @@ fn the_same_facts_give_the_same_report() {
 
         let mut got =
             wasmtime(&runtime.iter().map(String::as_str).collect::<Vec<_>>(), &arguments).json();
-        let mut expected = serde_json::to_value(detector.report(&case.snapshot).unwrap()).unwrap();
+        // The fake root has no processes in its /proc.
+        let expected = detector.report(&with_hidden_ancestors(&case.snapshot)).unwrap();
+        let mut expected = serde_json::to_value(expected).unwrap();
         // `--virt none` cannot say whether the command is missing, hangs or fails.
         if virt.trim() == "none" && policy == "classic" {
             got["signals"][5]["evidence"] = expected["signals"][5]["evidence"].clone();
@@ -107,6 +109,21 @@ fn the_same_facts_give_the_same_report() {
         }
         assert_eq!(got, expected, "{}", case.name);
     }
+}
+
+#[test]
+#[ignore = "needs the wasmtime program"]
+fn it_reads_its_ancestors_from_proc() {
+    let folder = Folder::new();
+    let login_under = |parent: &str, runtime: &[&str]| {
+        std::os::unix::fs::symlink("/bin/sh", folder.path(parent)).unwrap();
+        let wasmtime = command(runtime, &["login"]);
+        let mut shell = Command::new(folder.path(parent));
+        shell.args(["-c", r#""$@"; :"#, "-", "wasmtime"]).args(wasmtime.get_args());
+        shell.run().ok().to_owned()
+    };
+    assert_eq!(login_under("cron", &["--env=DISPLAY=:0", "--dir=/"]), "none\n");
+    assert_eq!(login_under("crond", &["--env=DISPLAY=:0"]), "device-code\n");
 }
 
 #[test]

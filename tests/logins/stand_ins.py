@@ -6,6 +6,8 @@ import os
 import socket
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 # From seccomp.h.
 ALLOW, FAIL, EQUAL = 0x7FFF0000, 0x00050000, 4
@@ -29,4 +31,35 @@ def manage(*command):
     subprocess.run(command, capture_output=True, start_new_session=True, check=True)
 
 
-{"refuse": refuse, "manage": manage}[sys.argv[1]](*sys.argv[2:])
+def endpoint(transport):
+    """A socket, and the address that the server has."""
+    if transport == "unix":
+        return socket.socket(socket.AF_UNIX), "/tmp/server.sock"
+    protocol = socket.IPPROTO_MPTCP if transport == "mptcp" else 0
+    try:
+        return socket.socket(proto=protocol), ("127.0.0.1", 4096)
+    except OSError:
+        # Go's listeners fall back in the same way, on a kernel without MPTCP.
+        return socket.socket(), ("127.0.0.1", 4096)
+
+
+def serve(transport, *command):
+    """An agent's daemon: it runs a command, and has no terminal and no window."""
+    listener, address = endpoint(transport)
+    listener.bind(address)
+    listener.listen()
+    subprocess.Popen(command)
+    Path("/out/listening").touch()
+    with listener.accept()[0]:
+        Path("/out/accepted").touch()
+        time.sleep(600)
+
+
+def connect(transport):
+    client, address = endpoint(transport)
+    client.connect(address)
+    time.sleep(600)
+
+
+PROGRAMS = {"refuse": refuse, "manage": manage, "serve": serve, "connect": connect}
+PROGRAMS[sys.argv[1]](*sys.argv[2:])

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from pathlib import Path
 
 import machine as m
@@ -29,9 +30,11 @@ def test_plain_ssh_lists_no_processes():
             assert not lists_processes(traced(login, words)), words
 
 
-def test_tmux_does_list_processes():
-    """So the trace would show it."""
-    assert lists_processes(traced(lambda it: desk(f"tmux new '{it}'")))
+def test_tmux_lists_processes_once_and_opens_no_file_of_theirs_more_than_twice():
+    calls = traced(lambda it: desk(f"tmux new '{it}'"))
+    opened = Counter(re.findall(r'open.*"(/proc[^"]*)",', calls))
+    assert opened["/proc"] + opened["/proc/"] == 1, opened
+    assert max(opened.values()) <= 2, opened.most_common(5)
 
 
 def test_only_wsl_is_asked_for_its_binary_formats():

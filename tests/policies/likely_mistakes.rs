@@ -108,7 +108,7 @@ fn a_value_that_a_system_fact_never_has_warns() {
         system = "os", not_equals = "Linux"                       => write `linux`
         system = "os", contains = "ubuntu"                        => write `linux`
         system = "os", equals = "unix"                            => no system
-        system = "terminal", equals = true                        => `no`, `yes`
+        system = "terminal", equals = true                        => `no` or `yes`
         system = "terminal"                                       => says which
         system = "cpu.hypervisor", equals = "kvm"                 => `KVMKVMKVM`
         system = "cpu.hypervisor", equals = "none"                => absent

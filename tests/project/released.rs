@@ -83,12 +83,13 @@ impl Probes for OldHost {
 }
 
 #[test]
-fn probes_that_know_no_newer_fact_get_the_same_report() {
+fn probes_that_know_no_newer_fact_count_as_a_host_that_sees_no_processes() {
     let refined = &bundled_detectors()[1];
     for case in Case::from_file(released("refined.jsonl")).unwrap() {
+        let expected = refined.report(&with_hidden_ancestors(&case.snapshot)).unwrap();
         for failure in [Failure::Unavailable, Failure::Refused] {
             let report = refined.report(&OldHost(case.snapshot.clone(), failure)).unwrap();
-            assert_eq!(report, refined.report(&case.snapshot).unwrap(), "{}", case.name);
+            assert_eq!(report, expected, "{}", case.name);
         }
     }
 }

@@ -208,3 +208,10 @@ impl Probes for Watched {
         self.note("system", name).system(name)
     }
 }
+
+/// The same machine, as a host sees it that cannot look at processes.
+pub fn with_hidden_ancestors(snapshot: &hostkind::Snapshot) -> hostkind::Snapshot {
+    let mut json = serde_json::to_value(snapshot).unwrap();
+    json["system"]["process.ancestors"] = serde_json::json!({"error": "unavailable"});
+    hostkind::Snapshot::from_json(&json.to_string()).unwrap()
+}

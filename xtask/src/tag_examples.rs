@@ -96,7 +96,9 @@ impl Table {
         match *rule {
             Rule::Set(name) => vec![fact("env", name, "1")],
             Rule::Flag(name) => vec![fact("env", name, "true")],
-            Rule::Env(name, patterns) => each("env", name, patterns),
+            Rule::Env(name, patterns) | Rule::EnvOfAny(name, patterns) => {
+                each("env", name, patterns)
+            }
             Rule::Path(path) => vec![fact("files", path, "")],
             Rule::File(path, patterns) | Rule::Line(path, patterns) => {
                 each("files", path, patterns)
@@ -110,7 +112,9 @@ impl Table {
             Rule::Linked(link, patterns) => patterns.iter().map(|one| linked(link, one)).collect(),
             Rule::System(name, patterns) => each("system", name, patterns),
             Rule::Served(kind) => served_by(kind),
-            Rule::Process(names) => names.iter().map(|name| under(&example(name))).collect(),
+            Rule::Process(names) | Rule::Command(names) => {
+                names.iter().map(|name| under(&example(name))).collect()
+            }
             Rule::AtDesktop(_) => self.first("session:desktop").into_iter().collect(),
             Rule::AncestorsKnown => vec![under("sh")],
             Rule::Tagged(names) => names.iter().filter_map(|name| self.first(name)).collect(),

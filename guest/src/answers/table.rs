@@ -11,6 +11,7 @@ fn by_follower(who: Who) -> [Truth; 5] {
         //                    browser  callback window   prompt   attended
         Who::Person       => [Yes,     Yes,     Yes,     Yes,     Yes],
         Who::Agent        => [Yes,     Yes,     Yes,     No,      Yes],
+        Who::RemoteAgent  => [No,      No,      No,      No,      Yes],
         Who::Unknown      => [Yes,     Yes,     Yes,     Yes,     Unknown],
         Who::PossibleUser => [Unknown, Unknown, Unknown, Unknown, Unknown],
         Who::Detached     => [No,      Unknown, Unknown, Unknown, Unknown],

@@ -12,6 +12,8 @@ use hostkind_model::system::{self, Fact};
 use hostkind_model::values::{Identifier, Truth, Value};
 use hostkind_model::{Failure, Output, Subject};
 
+use crate::names::processes::MULTIPLEXER_VARIABLES;
+
 pub use login::{Login, Multiplexer};
 pub use scope::{Found, Origin, Scope};
 
@@ -100,9 +102,13 @@ impl<'a> Facts<'a> {
     /// The processes between this one and its user.
     pub fn login(&self) -> &Login {
         self.login.get_or_init(|| {
-            Login::new(self.text(Subject::System, system::ANCESTORS.name), || {
-                self.get(system::CLIENTS)
-            })
+            let is_set =
+                |name| matches!(self.own_variable(name), Some(Ok(value)) if !value.is_empty());
+            Login::new(
+                self.text(Subject::System, system::ANCESTORS.name),
+                || self.get(system::CLIENTS),
+                MULTIPLEXER_VARIABLES.iter().copied().any(is_set),
+            )
         })
     }
 

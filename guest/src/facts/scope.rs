@@ -17,6 +17,8 @@ pub enum Scope {
     Login,
     /// Like `Login`, but the farthest ancestor's first: what the login began with.
     LoginStart,
+    /// Like `Inherited`, but only what came in after the user's window or multiplexer.
+    BelowTheUser,
 }
 
 /// Whose value of a variable it is. See `origin` in the WIT.
@@ -47,13 +49,17 @@ impl<'f> Found<'f> {
 impl Facts<'_> {
     /// The other processes in a scope, nearest first.
     pub fn processes(&self, scope: Scope) -> &[Process] {
-        self.clients_in(scope).unwrap_or(&self.login().ancestors)
+        let login = self.login();
+        if scope == Scope::BelowTheUser && !login.up_to_the_user.is_empty() {
+            return &login.up_to_the_user;
+        }
+        self.clients_in(scope).unwrap_or(&login.ancestors)
     }
 
     /// The attached clients, if they stand for the user in a scope.
     pub fn clients_in(&self, scope: Scope) -> Option<&[Process]> {
         match scope {
-            Scope::Own | Scope::Inherited => None,
+            Scope::Own | Scope::Inherited | Scope::BelowTheUser => None,
             Scope::Login | Scope::LoginStart => self.login().clients.as_deref(),
         }
     }
@@ -70,6 +76,12 @@ impl Facts<'_> {
         }
     }
 
+    /// Whether the user's window or multiplexer had this value already.
+    fn is_the_users_value(&self, found: Found) -> bool {
+        let theirs = self.login().up_to_the_user.last().and_then(|last| last.variable(found.name));
+        theirs.is_some_and(|variable| variable.value == found.value)
+    }
+
     /// Every value of a variable in a scope, nearest first.
     pub fn values<'f>(
         &'f self,
@@ -83,8 +95,9 @@ impl Facts<'_> {
             _ => None,
         };
         let others = if scope == Scope::Own { &[] } else { self.processes(scope) };
-        own.into_iter()
-            .chain(others.iter().filter_map(move |process| Found::in_process(process, name)))
+        let inherited = others.iter().filter_map(move |process| Found::in_process(process, name));
+        let all = own.into_iter().chain(inherited);
+        all.filter(move |&found| scope != Scope::BelowTheUser || !self.is_the_users_value(found))
     }
 
     /// What the host says of the server that a variable names.

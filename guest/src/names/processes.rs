@@ -33,6 +33,7 @@ listed! {
 
     /// The host finds a multiplexer by what it holds. The names are for one that hides that.
     MULTIPLEXERS = &["tmux: server", "tmux", "screen", "zellij", "tmate", "dtach", "abduco"];
+    TMUX = &["tmux: server", "tmux"];
 
     /// The host finds most process managers by how they collect output. These leave a child in their
     /// own process group, or leave its output to a logger. pm2 puts its version in its name.
@@ -60,6 +61,9 @@ listed! {
     /// It hands over the foreground, and starts to relay input, only when its command first reads.
     SUDO = &["sudo", "sudo-rs"];
 }
+
+/// What tmux, screen and zellij set in their panes.
+pub const MULTIPLEXER_VARIABLES: &[&str] = &["TMUX", "STY", "ZELLIJ"];
 
 /// The processes where a login starts. What is above one, and its own variables, belong to whoever
 /// started that server, and say nothing of this login.

@@ -13,6 +13,7 @@ pub fn markers_in_words(rule: &Rule, markers: &mut Vec<String>) {
         Rule::Not(_) | Rule::AncestorsKnown | Rule::AttachedClient | Rule::OfKind(_) => return,
         Rule::Named(name, _) => name.to_owned(),
         Rule::Env(_, patterns)
+        | Rule::EnvOfAny(_, patterns)
         | Rule::File(_, patterns)
         | Rule::Line(_, patterns)
         | Rule::Firmware(_, patterns)
@@ -20,6 +21,7 @@ pub fn markers_in_words(rule: &Rule, markers: &mut Vec<String>) {
         | Rule::Linked(_, patterns)
         | Rule::System(_, patterns)
         | Rule::Process(patterns)
+        | Rule::Command(patterns)
         | Rule::Tagged(patterns) => test_in_words(rule, patterns),
         Rule::Set(_) | Rule::Flag(_) | Rule::Path(_) | Rule::Served(_) | Rule::AtDesktop(_) => {
             test_in_words(rule, &[])
@@ -37,12 +39,15 @@ pub(super) fn test_in_words(rule: &Rule, patterns: &[&str]) -> String {
         Rule::Set(name) => [name, " is set"].concat(),
         Rule::Flag(name) => [name, " is on"].concat(),
         Rule::Path(path) => [path, " exists"].concat(),
-        Rule::Env(name, _) | Rule::File(name, _) | Rule::System(name, _) => quoted(name, " is"),
+        Rule::Env(name, _)
+        | Rule::EnvOfAny(name, _)
+        | Rule::File(name, _)
+        | Rule::System(name, _) => quoted(name, " is"),
         Rule::Firmware(field, _) => quoted(field.fact, " is"),
         Rule::Line(path, _) => quoted(path, " has"),
         Rule::Linked(link, _) => quoted(link.routes[0].to, " has"),
         Rule::Mount(_) => quoted("a mount", " is"),
-        Rule::Process(_) => quoted("an ancestor", " is named"),
+        Rule::Process(_) | Rule::Command(_) => quoted("an ancestor", " is named"),
         Rule::Tagged(_) => ["tagged ", &patterns.join(" or ")].concat(),
         Rule::Served(kind) => ["the display's server is ", server_in_words(kind)].concat(),
         Rule::AtDesktop(_) => "this is a desktop".into(),

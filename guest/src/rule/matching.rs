@@ -58,7 +58,7 @@ impl Matcher<'_> {
             Rule::Set(name) | Rule::Flag(name) | Rule::Env(name, _) => {
                 facts.variable(name, scope).is_some_and(|found| found.origin != Origin::Own)
             }
-            Rule::Process(_) | Rule::Served(_) => false,
+            Rule::Process(_) | Rule::Command(_) | Rule::Served(_) => false,
             _ => return "",
         };
         match facts.clients_in(scope) {
@@ -74,6 +74,11 @@ impl Matcher<'_> {
         let holds = match *rule {
             Rule::Env(name, patterns) => {
                 return first_match(patterns, facts.variable(name, scope)?.value);
+            }
+            Rule::EnvOfAny(name, patterns) => {
+                return facts
+                    .values(name, scope)
+                    .find_map(|found| first_match(patterns, found.value));
             }
             Rule::File(path, patterns) => return first_match(patterns, self.file(path)?.trim()),
             Rule::Line(path, patterns) => return first_in_lines(patterns, &self.file(path)?),
@@ -91,6 +96,12 @@ impl Matcher<'_> {
             Rule::Process(patterns) => {
                 let mut processes = facts.processes(scope).iter();
                 return processes.find_map(|process| first_match(patterns, &process.name));
+            }
+            Rule::Command(names) => {
+                let runs = |name: &&str| {
+                    facts.processes(scope).iter().any(|process| process.name == *name)
+                };
+                return names.iter().copied().find(runs);
             }
             Rule::Tagged(names) => {
                 return names.iter().copied().find(|name| self.tags().any(|tag| tag.is(name)));

@@ -21,6 +21,8 @@ pub enum Rule {
     Flag(&'static str),
     /// A variable that matches a pattern.
     Env(&'static str, Patterns),
+    /// Like `Env`, in any process of the scope, even if a nearer one has changed the variable.
+    EnvOfAny(&'static str, Patterns),
     /// A path that exists.
     Path(&'static str),
     /// A file whose whole text matches a pattern.
@@ -37,6 +39,9 @@ pub enum Rule {
     System(&'static str, Patterns),
     /// A process in the scope whose name matches a pattern.
     Process(Patterns),
+    /// A process in the scope with exactly this name. A desktop application often has its command's
+    /// name with a capital, and patterns ignore letter case.
+    Command(&'static [&'static str]),
     /// A display in the scope whose server is of this kind.
     Served(ServerKind),
     /// The host lists this process's ancestors.

@@ -103,8 +103,10 @@ fn refused_by_the_user(machine: &Machine) -> Option<Known<Truth>> {
     if includes_any(names, TEXT_BROWSERS.names) {
         return Some(Known::no(TEXT_BROWSER));
     }
-    includes_any(names, NO_OPS.names)
-        .then_some(Known::no("BROWSER names a program that opens nothing"))
+    if includes_any(names, NO_OPS.names) {
+        return Some(Known::no("BROWSER names a program that opens nothing"));
+    }
+    None
 }
 
 /// Whether there is a graphical browser to start on this machine's screen.
@@ -129,6 +131,9 @@ pub fn on_this_screen(machine: &Machine) -> Known<Truth> {
 
 /// Whether the desktop around this system can be asked to show a page.
 pub(super) fn beside(machine: &Machine, displays: &Displays) -> Known<Truth> {
+    if machine.is("session:android") {
+        return on_android(machine);
+    }
     if !machine.is("wsl") {
         return Known::NO_OBSTACLE;
     }
@@ -151,6 +156,14 @@ pub(super) fn beside(machine: &Machine, displays: &Displays) -> Known<Truth> {
     } else {
         Known::unknown("hostkind found no Windows drive in WSL")
     }
+}
+
+fn on_android(machine: &Machine) -> Known<Truth> {
+    let Some(browsers) = machine.facts.get(system::BROWSERS) else { return Known::NO_OBSTACLE };
+    if browsers.android == Some(None) && first_in_variable(machine, &browsers).is_none() {
+        return Known::no("nothing here can ask Android to open a page");
+    }
+    Known::NO_OBSTACLE
 }
 
 /// Whether `BROWSER` names a program that may send pages to the other end of an SSH login.

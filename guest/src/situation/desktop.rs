@@ -3,7 +3,7 @@
 use hostkind_model::system;
 use hostkind_model::values::Truth;
 
-use super::display::{AllDisplays, Displays, Protocol};
+use super::display::{AllDisplays, Display, Displays, Medium, Protocol};
 use crate::facts::Os;
 use crate::names::displays::DESKTOP_NUMBER;
 use crate::rule::Machine;
@@ -20,7 +20,7 @@ pub(super) fn is_denied_by_the_system(machine: &Machine) -> bool {
 
 /// What shows that this process was started in a desktop session, if anything does.
 pub(super) fn session_evidence(machine: &Machine, displays: &AllDisplays) -> Option<String> {
-    // A sandbox passes these on without the screen, and a desktop that runs for a program sets them.
+    // A sandbox passes these on without the screen, and a headless desktop sets them too.
     if !displays.login_start.are_dead_or_headless()
         && let Some(variables) = machine.evidence(&markers::DESKTOP_VARIABLES)
     {
@@ -70,7 +70,7 @@ pub(super) fn is_in_an_applications_unit(machine: &Machine, displays: &Displays)
 }
 
 /// Whether a person sits at this computer, once the `session` tags are known. The tables of CI
-/// services and clouds ask this, since people copy those platforms' variables to their own machines.
+/// services and clouds ask this, since people copy those platforms' variables to their laptops.
 pub(super) fn is_present(machine: &Machine, displays: &Displays) -> Truth {
     if machine.is_plain_container() {
         return Truth::No;
@@ -82,10 +82,14 @@ pub(super) fn is_present(machine: &Machine, displays: &Displays) -> Truth {
         return Truth::Yes;
     }
     // Jobs use X displays too.
-    match displays.get(Protocol::X11) {
-        Some(x11) if DESKTOP_NUMBER.include(&x11.address) && !displays.are_dead_or_headless() => {
-            Truth::Unknown
-        }
-        _ => Truth::No,
+    let may_have_a_monitor = |x11: &Display| {
+        DESKTOP_NUMBER.include(&x11.address)
+            || x11.has_named_server() && x11.medium == Medium::Monitor
+    };
+    if displays.get(Protocol::X11).is_some_and(may_have_a_monitor)
+        && !displays.are_dead_or_headless()
+    {
+        return Truth::Unknown;
     }
+    Truth::No
 }

@@ -7,7 +7,7 @@ use hostkind_model::values::{
 use hostkind_model::{pattern, system};
 
 use super::Known;
-use crate::facts::{Facts, Origin, Scope};
+use crate::facts::{Facts, Found, Origin, Scope};
 use crate::names::displays::*;
 use crate::rule::Machine;
 use crate::vendors::markers;
@@ -84,9 +84,18 @@ pub(super) fn runs_as_another_user(machine: &Machine) -> bool {
         || facts.is(system::SESSION_USER, SessionUser::Other)
 }
 
+/// An agent may empty the display variables of its commands, which says nothing of its user.
+fn find_variable<'m>(machine: &'m Machine, name: &'m str, scope: Scope) -> Option<Found<'m>> {
+    let nearest = machine.facts.variable(name, scope);
+    if nearest.is_some() || scope != Scope::Login || !machine.is("agent") {
+        return nearest;
+    }
+    machine.facts.values(name, scope).find(|found| !found.value.is_empty())
+}
+
 impl Display {
     fn find(machine: &Machine, protocol: Protocol, scope: Scope) -> Option<Self> {
-        let variable = machine.facts.variable(protocol.variable(), scope)?;
+        let variable = find_variable(machine, protocol.variable(), scope)?;
         let mut display = Self {
             protocol,
             origin: variable.origin,
@@ -202,18 +211,16 @@ impl Display {
 
     pub(super) fn has_viewer(&self, facts: &Facts) -> Known<Truth> {
         let viewers = facts.get(system::VIEWERS);
-        let states: Vec<_> = viewers
-            .iter()
-            .flat_map(|viewers| self.shares(viewers))
-            .map(|share| share.watching)
-            .collect();
+        let shares: Vec<_> = viewers.iter().flat_map(|viewers| self.shares(viewers)).collect();
+        let states: Vec<_> = shares.iter().map(|share| share.watching).collect();
         if states.contains(&Watching::Watched) {
             return Known::NO_OBSTACLE;
         }
         if !states.is_empty() && !states.contains(&Watching::Unknown) {
             return Known::no("no viewer is connected to the display");
         }
-        if self.medium == Medium::Headless {
+        let is_shared = shares.iter().any(|share| share.transport != Transport::Own);
+        if self.medium == Medium::Headless && !is_shared {
             return Known::no("the display has no monitor, so nobody sees it");
         }
         match viewers {

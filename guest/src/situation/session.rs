@@ -60,6 +60,8 @@ fn find_service(machine: &Machine, displays: &AllDisplays, has_desktop: bool) ->
     let starter = find_starter(machine, displays)?;
     let has_display = || !displays.login.is_empty() && !displays.login.are_dead_or_headless();
     let person_is_nearer = match starter {
+        // A launch daemon runs outside every login.
+        Starter::Launchd if desktop::is_denied_by_the_system(machine) => Truth::No,
         Starter::Launchd => Truth::Unknown,
         // A window that a timer opens shows that there is a screen, and not that anyone is at it.
         Starter::Timer => is_a_person_nearer(machine, Truth::Unknown).unwrap_or(Truth::No),
@@ -101,10 +103,16 @@ fn has_mark(machine: &Machine, mark: Mark, scope: Scope) -> bool {
 }
 
 fn is_under_a_timer(machine: &Machine) -> bool {
-    machine.is_under(TIMERS, Scope::Login)
-        || machine.has(&markers::TRIGGERED_UNIT)
-        || has_mark(machine, Mark::TaskScheduler, Scope::Login)
-            && !machine.is_under(WINDOWS_SHELLS, Scope::Login)
+    if machine.is_under(TIMERS, Scope::Login) || machine.has(&markers::TRIGGERED_UNIT) {
+        return true;
+    }
+    // A logon task can start a launcher or a shell, and a person then chooses what that runs.
+    let is_under_an_application = || {
+        has_mark(machine, Mark::HasWindow, Scope::Login)
+            || machine.is_under(WINDOWS_SHELLS, Scope::Login)
+            || machine.has(&markers::TERMINAL_APPLICATION)
+    };
+    has_mark(machine, Mark::TaskScheduler, Scope::Login) && !is_under_an_application()
 }
 
 fn is_under_a_process_manager(machine: &Machine) -> bool {
@@ -128,7 +136,13 @@ fn is_a_launchd_job(machine: &Machine) -> bool {
     }
     let is_an_applications =
         has_mark(machine, Mark::Application, Scope::Login) || machine.has(&markers::MACOS_BUNDLE);
-    !is_an_applications && machine.has(&markers::LAUNCHD_LABEL)
+    // Apple's shells hide their variables, so the job's label may be out of sight.
+    let is_a_jobs_child = || {
+        machine.has(&markers::LAUNCHD_CHILD)
+            && machine.facts.login().is_listed
+            && !machine.has(&markers::TERMINAL_APPLICATION)
+    };
+    !is_an_applications && (machine.has(&markers::LAUNCHD_LABEL) || is_a_jobs_child())
 }
 
 /// A login inherits the unit of the service that let it in, such as a console's getty.

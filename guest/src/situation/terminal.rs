@@ -9,10 +9,11 @@ use hostkind_model::{pattern, system};
 use super::Known;
 use super::display::AllDisplays;
 use crate::facts::{Facts, Multiplexer};
-use crate::names::processes::{MOSH_SERVER, SUDO};
+use crate::names::processes::{MOSH_SERVER, SUDO, TMUX};
 use crate::rule::Machine;
 use crate::vendors::markers;
 
+const NOT_SHOWN: &str = "nobody is known to be attached to this terminal session";
 const UNSIZED: &str = "nobody has given the terminal a size";
 
 /// Where keyboard input comes from in the end.
@@ -39,7 +40,7 @@ pub(super) fn keyboard(facts: &Facts) -> Option<Keyboard> {
     trace(facts, &terminals, terminals.last()?).ok()
 }
 
-/// Says so if a program made the terminal and left it without a size, as nobody who looks at it does.
+/// Says so if a program made the terminal and gave it no size, which means that nobody sees it.
 pub(super) fn lacks_a_size(facts: &Facts) -> Option<&'static str> {
     let is_unsized = terminals(facts).iter().any(|terminal| terminal.size == Size::Unsized);
     (is_unsized && keyboard(facts).is_none()).then_some(UNSIZED)
@@ -65,11 +66,19 @@ fn trace(
     match outermost.input {
         Input::Console => return Ok(Keyboard::Person),
         Input::Window => return Ok(Keyboard::Window),
+        Input::Redirected => return Err(Known::no("the terminal's input is a pipe or a file")),
+        // Only tmux knows which session a client shows. One that no client has shown keeps its
+        // default size, which a client's status line all but rules out.
+        Input::Clients
+            if outermost.size == Size::Default && pattern::matches_any(TMUX, &outermost.holder) =>
+        {
+            return Err(Known::unknown(NOT_SHOWN));
+        }
         Input::Clients if login.has_attached_client() => return Ok(Keyboard::Person),
         _ => {}
     }
     if matches!(login.multiplexer, Some(Multiplexer::Detached | Multiplexer::UnknownClients)) {
-        return Err(Known::unknown("nobody is known to be attached to this terminal session"));
+        return Err(Known::unknown(NOT_SHOWN));
     }
     if outermost.size == Size::Unsized {
         return Err(Known::unknown(UNSIZED));

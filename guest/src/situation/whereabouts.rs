@@ -43,7 +43,13 @@ pub struct User {
 
 pub(super) fn find(machine: &Machine, displays: &AllDisplays) -> User {
     let best = best_displays(machine, displays);
-    let place = elsewhere(machine, displays, &best).unwrap_or_else(|| here(machine, &best));
+    let mut place = elsewhere(machine, displays, &best).unwrap_or_else(|| here(machine, &best));
+    if matches!(place.value, Where::Desktop | Where::RemoteDesktop) && has_only_a_display(machine) {
+        place = Known::new(
+            Where::Unknown,
+            "hostkind cannot see what started this process, and a job can have a display too",
+        );
+    }
     if best.is_empty() {
         return User { place, screen: Vec::new() };
     }
@@ -54,12 +60,25 @@ pub(super) fn find(machine: &Machine, displays: &AllDisplays) -> User {
     User { place, screen: screen.into() }
 }
 
+/// Where the ancestors are hidden, a cron job with `DISPLAY=:0` looks like a desktop's program.
+fn has_only_a_display(machine: &Machine) -> bool {
+    let login = machine.facts.login();
+    if !login.is_blind || machine.is("display:native") {
+        return false;
+    }
+    let has_more = machine.has(&markers::DESKTOP_VARIABLES)
+        || machine.has(&markers::VNC_DESKTOP)
+        || machine.facts.has_terminal() == Truth::Yes
+        || !login.up_to_the_user.is_empty();
+    !has_more
+}
+
 /// The displays of this machine that the user is likeliest to be looking at.
 fn best_displays<'d>(machine: &Machine, displays: &'d AllDisplays) -> Vec<&'d Display> {
     let usable = |display: &Display| display.is_usable(machine).value;
     let mut best = Vec::new();
     for nearest in displays.login.iter() {
-        // A dead or headless display, as under `xvfb-run`, gives way to the one that the login began with.
+        // A dead or headless display, as under `xvfb-run`, gives way to the login's first one.
         let is_lost = usable(nearest) == Truth::No || nearest.medium == Medium::Headless;
         let first = displays.login_start.get(nearest.protocol);
         let better = first.filter(|first| {
@@ -226,10 +245,10 @@ fn has_stale_ssh_variables(machine: &Machine, displays: &AllDisplays) -> bool {
             && facts.is(system::REMOTE, Truth::No)
 }
 
-/// A notebook or a web terminal serves whoever connects to it.
+/// A notebook, a web terminal or an agent's web server serves whoever connects to it.
 fn has_a_remote_client(machine: &Machine) -> bool {
     let mut ancestors = machine.facts.processes(Scope::Inherited).iter();
-    if !ancestors.any(|process| process.is(Mark::HoldsNetwork))
+    if !ancestors.any(|process| process.is(Mark::HoldsNetwork) || process.is(Mark::ServesNetwork))
         && !machine.has(&markers::NOTEBOOK_KERNEL)
     {
         return false;

@@ -1,5 +1,7 @@
 //! Who follows this run.
 
+use std::rc::Rc;
+
 use hostkind_model::system;
 use hostkind_model::values::Truth;
 
@@ -8,14 +10,16 @@ use super::session::{Service, Session, Starter};
 use super::terminal::{self, Keyboard};
 use crate::facts::{Multiplexer, Scope};
 use crate::names::processes::SSH_SERVERS;
-use crate::rule::{Kind, Machine};
-use crate::vendors::markers;
+use crate::rule::{Kind, Machine, Table};
+use crate::vendors::{self, markers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Who {
     Person,
     /// An agent, which a person gave its task.
     Agent,
+    /// An agent that a person drives from a chat or a phone.
+    RemoteAgent,
     /// A job, a timer or a service.
     Nobody,
     /// A multiplexer's session, which a person has left and may come back to.
@@ -36,7 +40,21 @@ pub(super) fn find(machine: &Machine, session: &Session) -> Known<Who> {
     if machine.is("ci") && !is_a_person_despite_ci(machine) {
         return Known::new(Who::Nobody, "this is a CI job");
     }
+    let is_an_agent = is_an_agent_nearest(machine);
+    let is_under_a_timer = session.service.is_some_and(|service| service.starter == Starter::Timer);
+    if machine.has(&markers::AGENT_DRIVEN_REMOTELY) && !is_under_a_timer {
+        return Known::new(
+            Who::RemoteAgent,
+            "you are driving an agent from a chat or another device",
+        );
+    }
     if let Some(service) = session.service {
+        if is_an_agent && !is_under_a_timer {
+            return Known::new(
+                Who::PossibleUser,
+                "an agent runs as a service, and you may be chatting with it",
+            );
+        }
         return behind_a_service(service);
     }
     if is_a_hosted_application(machine) {
@@ -45,7 +63,7 @@ pub(super) fn find(machine: &Machine, session: &Session) -> Known<Who> {
     if facts.login().multiplexer == Some(Multiplexer::Detached) {
         return Known::new(Who::Detached, "nobody is attached to this terminal session");
     }
-    if machine.is("agent") {
+    if is_an_agent {
         return Known::new(Who::Agent, "an agent runs this command for you");
     }
     if has_outlived_its_login(machine) {
@@ -63,11 +81,26 @@ pub(super) fn find(machine: &Machine, session: &Session) -> Known<Who> {
     Known::new(Who::Unknown, "nothing shows whether a person or a job started this")
 }
 
-/// People set `CI` to silence prompts, and forget it.
+/// A terminal window or a multiplexer that an agent started keeps the agent's variables, and the
+/// person who then types there is no agent.
+fn is_an_agent_nearest(machine: &Machine) -> bool {
+    if !machine.is("agent") {
+        return false;
+    }
+    let below_the_user = Table { scope: Scope::BelowTheUser, ..vendors::AGENT };
+    machine.facts.login().up_to_the_user.is_empty()
+        || !Machine::new(Rc::clone(&machine.facts)).tags_from(&below_the_user).is_empty()
+}
+
 fn is_a_person_despite_ci(machine: &Machine) -> bool {
-    machine.is("ci:other")
-        && machine.is("remote")
-        && matches!(terminal::keyboard(&machine.facts), Some(Keyboard::Person | Keyboard::Hidden))
+    let facts = &machine.facts;
+    let is_typing =
+        || matches!(terminal::keyboard(facts), Some(Keyboard::Person | Keyboard::Hidden));
+    // People set `CI` to silence prompts, and forget it.
+    let is_forgotten = machine.is("ci:other") && machine.is("remote");
+    // CI services let people log in to a job, to debug it.
+    let is_debugging = machine.is_under(SSH_SERVERS, Scope::Login);
+    (is_forgotten || is_debugging) && is_typing()
 }
 
 fn behind_a_service(Service { starter, may_be_in_use }: Service) -> Known<Who> {

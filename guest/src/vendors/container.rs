@@ -197,7 +197,10 @@ pub const ROWS: &[Row] = &[
         Path("/run/pressure-vessel"),
     ]))),
     // https://github.com/apptainer/apptainer/blob/HEAD/internal/pkg/runtime/launch/launcher_linux.go
-    ("apptainer", Of(SharesDesktop, &Any(&[Set("APPTAINER_CONTAINER"), Set("SINGULARITY_CONTAINER")]))),
+    ("apptainer", Of(SharesDesktop, &Any(&[
+        Set("APPTAINER_CONTAINER"),
+        Set("SINGULARITY_CONTAINER"),
+    ]))),
     ("apptainer", Of(SharesDesktop, &Path("/.singularity.d"))),
     // https://github.com/netblue30/firejail/blob/HEAD/src/firejail/env.c
     ("firejail", Of(SharesDesktop, &manager!("firejail"))),
@@ -211,7 +214,11 @@ pub const ROWS: &[Row] = &[
     // Reported by https://github.com/Dart-Code/Dart-Code/blob/HEAD/src/shared/constants.ts
     ("crostini", Of(SharesDesktop, &Path("/dev/.cros_milestone"))),
     // Reported: a Linux machine on its user's Mac, unless it is one of the Docker containers there.
-    ("orbstack", Of(SharesDesktop, &All(&[ORBSTACK_KERNEL, Not(&OVERLAY_ROOT), Not(&Tagged(ENGINES))]))),
+    ("orbstack", Of(SharesDesktop, &All(&[
+        ORBSTACK_KERNEL,
+        Not(&OVERLAY_ROOT),
+        Not(&Tagged(ENGINES)),
+    ]))),
 
     ("other", All(&[UNNAMED, Not(&Tagged(&["container"]))])),
 ];

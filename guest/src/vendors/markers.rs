@@ -5,7 +5,7 @@ use hostkind_model::system;
 
 use super::remote;
 use super::terms::*;
-use crate::facts::Scope::{Inherited, Login, LoginStart, Own};
+use crate::facts::Scope::{BelowTheUser, Inherited, Login, LoginStart, Own};
 use crate::names::listed;
 use crate::rule::Rule::{self, *};
 use crate::rule::{MOUNTS, Marker};
@@ -139,8 +139,12 @@ markers! {
         ]),
         Set("RC_SVCNAME"),
     ]);
-    /// The class is in pam_systemd(8).
-    BACKGROUND_LOGIND_SESSION in Own = Linked(&LOGIND, &["CLASS=background*"]);
+    /// The class is in pam_systemd(8). run0 asks for it whenever a stream is no terminal.
+    /// <https://github.com/systemd/systemd/blob/f9558beb18/src/run/run.c>
+    BACKGROUND_LOGIND_SESSION in Own = All(&[
+        Linked(&LOGIND, &["CLASS=background*"]),
+        Not(&Linked(&LOGIND, &["SERVICE=systemd-run0"])),
+    ]);
     USER_SERVICE in Own = Line(CGROUP, &["*/user@*.service/*.service"]);
     CONSOLE_UNIT in Own = Line(CGROUP, &[
         "*/openrc.agetty*",
@@ -157,6 +161,20 @@ markers! {
     /// Reported: launchd gives a job its label, and an application one that starts `application.`.
     LAUNCHD_LABEL in LoginStart =
         All(&[Set("XPC_SERVICE_NAME"), Not(&Env("XPC_SERVICE_NAME", &["0", "application.*"]))]);
+    /// Reported: the children of a job or of an application have this in place of its label.
+    LAUNCHD_CHILD in Own = Env("XPC_SERVICE_NAME", &["0"]);
+
+    // Agents.
+
+    /// Both are reported. Hermes names the chat that a message came from, and Claude Code's own
+    /// process says so when it is driven from the web or a phone.
+    AGENT_DRIVEN_REMOTELY in BelowTheUser = Any(&[
+        All(&[
+            Set("HERMES_SESSION_PLATFORM"),
+            Not(&Env("HERMES_SESSION_PLATFORM", &["cli", "local", "tui", "desktop", "acp"])),
+        ]),
+        EnvOfAny("CLAUDE_CODE_ENVIRONMENT_KIND", &["bridge"]),
+    ]);
 
     // Terminals.
 

@@ -22,7 +22,9 @@ use std::fmt::{self, Display};
 pub use browsers::Browsers;
 pub use connections::{Connected, Connection, Connections};
 pub use form::{Form, Grammar};
-pub use processes::{Ancestors, Attached, Clients, Mark, Process, SERVER_VARIABLES, Variable};
+pub use processes::{
+    Ancestors, Attached, Clients, Mark, Process, SERVER_VARIABLES, Variable, without_nix_wrapper,
+};
 pub use server::{Program, Remark, Server};
 pub use terminals::{Input, Job, Mode, Size, Terminal, Terminals};
 pub use viewers::{Share, Transport, Viewers, Watching};

@@ -131,6 +131,22 @@ impl Variable {
     }
 }
 
+/// Nix runs a program as `.NAME-wrapped`, which Linux cuts to 15 bytes and a mask to `.NAME-*`.
+pub fn without_nix_wrapper(name: &str) -> &str {
+    let inner = name.trim_start_matches('.');
+    if inner == name {
+        return name;
+    }
+    if let Some((program, _)) = inner.split_once("-wrapped") {
+        return program;
+    }
+    match inner.rsplit_once('-') {
+        Some((program, HIDDEN)) => program,
+        Some((program, rest)) if name.len() == 15 && "wrapped".starts_with(rest) => program,
+        _ => name,
+    }
+}
+
 /// One line of a list.
 pub(super) enum Entry<'t> {
     Name(&'t str),
@@ -143,7 +159,7 @@ pub(super) enum Entry<'t> {
 impl<'t> Entry<'t> {
     fn parse(line: &'t str) -> Option<Self> {
         Some(match line.split_once('=')? {
-            ("name", name) => Self::Name(name),
+            ("name", name) => Self::Name(without_nix_wrapper(name)),
             ("process", number) => Self::Number(number.parse().ok()?),
             (fact, text) if KEYS.contains(&fact) => Self::Server { fact, text },
             (name, value) => Mark::parse(line).map_or(Self::Variable { name, value }, Self::Mark),
@@ -237,6 +253,7 @@ impl Redact for Ancestors {
     fn patterns(vocabulary: &Vocabulary) -> Vec<String> {
         let mut patterns = vec!["name=*".into(), "process=#".into()];
         patterns.extend(each_between("name=", vocabulary.processes, ""));
+        patterns.extend(each_between("name=.", vocabulary.processes, "-*"));
         patterns.extend(each_between("", Mark::WORDS, ""));
         for (name, values) in vocabulary.variables {
             patterns.push([name, "=*"].concat());

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use hostkind_model::Extent;
-use hostkind_model::system::Cost;
+use hostkind_model::system::{self, Cost};
 
 use super::detection::Detection;
 use super::{Grant, Sought, environment, warnings};
@@ -139,11 +139,13 @@ impl<'a> Recorder<'a> {
                 _ => line,
             };
             match answer {
-                // Left out, it would replay as absent, and a policy's `none` would hold.
+                // Left out, it would replay as absent. A policy's `none` would then hold, and hidden
+                // ancestors would no longer weigh against a lone DISPLAY.
                 Err(failure @ (Failure::Unavailable | Failure::Failed))
                     if fact.0 == Subject::System
                         && name != "os"
-                        && !warnings::is_excused(probe, Failure::Unavailable, grant) =>
+                        && (name == system::ANCESTORS.name
+                            || !warnings::is_excused(probe, Failure::Unavailable, grant)) =>
                 {
                     snapshot.set_unknown_system_fact(name, failure);
                 }

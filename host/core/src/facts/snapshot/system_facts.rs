@@ -208,7 +208,7 @@ fn meant_process(value: &str) -> Option<&'static str> {
     let first_word = |text: &str| text.split_once(' ').map(|(first, _)| first.to_owned());
     let is_as_given = |name: &&str| {
         // `tmux: client` is as real a name as `tmux: server`.
-        pattern::matches(name, value)
+        name.eq_ignore_ascii_case(value)
             || first_word(name).is_some_and(|word| Some(word) == first_word(value))
     };
     let known = VOCABULARY.processes;

@@ -200,7 +200,7 @@ pub(super) fn parse_status(stat: &[u8]) -> Option<Status> {
         (number()?, number()?, number()?, number()?, number()?);
     Some(Status {
         id: id.parse().ok()?,
-        name: name.to_owned(),
+        name: hostkind_model::values::without_nix_wrapper(name).to_owned(),
         parent,
         group,
         session,

@@ -44,7 +44,7 @@ pub(super) fn of_value(name: &str, check: &Check, value: &str) -> Option<String>
             ),
         },
         (_, Form::Word(words)) => {
-            let mistake = || format!("finds its value in none of this fact's: `{}`", words.join("`, `"));
+            let mistake = || format!("has a value that this fact never has; write {}", system_facts::either(words));
             (!words.iter().any(|word| check.finds(value, word))).then(mistake)
         }
         (_, form) if form.grammar().is_some() && check.operator != "has_line" && is_whole => {
