@@ -5,12 +5,16 @@ use std::sync::LazyLock;
 
 use hostkind_core::access::{Gate, Grant};
 use hostkind_core::facts::{Failure, Probes};
-use hostkind_guest::needs::{Extent, Need, needs};
-use hostkind_pattern::{matches, matching_lines};
+use hostkind_guest::needs::{self, Need};
+use hostkind_model::pattern::{self, matches, matching_lines};
+use hostkind_model::{Extent, Subject};
 
 static NEEDS: LazyLock<Vec<Need>> = LazyLock::new(|| {
-    let has_patterns = |need: &Need| !need.patterns.is_empty() && need.subject != "command";
-    needs().into_iter().filter(has_patterns).collect()
+    // The `procfs` target has the system facts, which are redacted by their types.
+    let has_patterns = |need: &Need| {
+        !need.patterns.is_empty() && matches!(need.subject, Subject::Env | Subject::File)
+    };
+    needs::all().into_iter().filter(has_patterns).collect()
 });
 
 libfuzzer_sys::fuzz_target!(|input: (u8, &str)| {
@@ -22,11 +26,11 @@ libfuzzer_sys::fuzz_target!(|input: (u8, &str)| {
 });
 
 fn check_matching(pattern: &str, text: &str) {
-    let lines = text.split(hostkind_pattern::separator(text)).map(str::trim);
+    let lines = text.split(pattern::separator(text)).map(str::trim);
     let expected = lines.filter(|line| !line.is_empty() && matches(pattern, line));
     assert!(matching_lines(pattern, text).eq(expected));
     // A `#` takes a whole run of digits, which this simple matcher would share out.
-    if pattern.matches(|it: char| it == '#' || it.is_ascii_digit()).count() < 2 {
+    if pattern.matches(|symbol: char| symbol == '#' || symbol.is_ascii_digit()).count() < 2 {
         assert_eq!(matches(pattern, text), matches_slowly(pattern, text.as_bytes()));
     }
 }
@@ -65,9 +69,8 @@ fn check_reduction(need: &Need, text: &str) {
 fn reduce(need: &Need, text: &str) -> String {
     let mut gate = Gate::new(Everywhere(text), Grant::new());
     let reply = match need.subject {
-        "env" => gate.variable(&need.name),
-        "file" => gate.read(&need.name.replace('#', "7")),
-        _ => gate.system(&need.name),
+        Subject::Env => gate.variable(&need.name),
+        _ => gate.read(&need.name.replace('#', "7")),
     };
     reply.unwrap().unwrap()
 }
@@ -82,9 +85,5 @@ impl Probes for Everywhere<'_> {
 
     fn read(&self, path: &str) -> Result<String, Failure> {
         self.variable(path)
-    }
-
-    fn system(&self, name: &str) -> Result<String, Failure> {
-        self.variable(name)
     }
 }

@@ -1,14 +1,20 @@
-//! The readers of /proc take any bytes, and so do the guest's readers of what the host makes of them.
+//! The readers of /proc take any bytes, and so do the readers of the facts that are made of them.
 #![no_main]
 
-use hostkind_guest::facts::lineage::{Clients, Lineage};
-use hostkind_guest::rulebook::RULEBOOK;
+use std::sync::LazyLock;
+
+use hostkind_guest::needs::Tested;
+use hostkind_model::system;
+
+static TESTED: LazyLock<Tested> = LazyLock::new(Tested::collect);
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     hostkind_core::facts::live::fuzz_readers(bytes);
     let text = String::from_utf8_lossy(bytes);
-    let lineage = Lineage::of_ancestors(&text, &RULEBOOK.boundaries);
-    let login = lineage.processes.iter().position(|it| it.eq_ignore_ascii_case("name=sshd"));
-    assert!(login.is_none_or(|at| at + 1 == lineage.processes.len()), "it ends at its login");
-    let _ = Clients::read(&text, &RULEBOOK.boundaries);
+    TESTED.with_vocabulary(|vocabulary| {
+        for fact in system::ALL {
+            let Some(redacted) = fact.form.redact(&text, vocabulary) else { continue };
+            assert!(!redacted.contains("hunter2"), "{} keeps {redacted:?}", fact.name);
+        }
+    });
 });

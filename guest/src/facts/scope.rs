@@ -1,7 +1,7 @@
 //! Finds a variable in this process, or in the processes that lead to its user.
 
-use hostkind_model::Subject;
 use hostkind_model::values::{Process, SERVER_VARIABLES, Server, Value, Variable};
+use hostkind_model::{Subject, pattern};
 
 use super::Facts;
 
@@ -79,7 +79,8 @@ impl Facts<'_> {
     /// Whether the user's window or multiplexer had this value already.
     fn is_the_users_value(&self, found: Found) -> bool {
         let theirs = self.login().up_to_the_user.last().and_then(|last| last.variable(found.name));
-        theirs.is_some_and(|variable| variable.value == found.value)
+        // Another process's value may be masked, and a mask matches the text that it was made from.
+        theirs.is_some_and(|variable| pattern::matches(&variable.value, found.value))
     }
 
     /// Every value of a variable in a scope, nearest first.

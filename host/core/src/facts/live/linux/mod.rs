@@ -112,13 +112,13 @@ impl Kernel for Native {
     }
 
     /// The kernel finds a stream socket before it refuses a datagram one for its type.
-    fn is_bound(&self, path: &Path) -> Option<bool> {
+    fn is_bound(&self, path: &Path) -> io::Result<bool> {
         let socket =
             net::socket_with(AddressFamily::UNIX, SocketType::DGRAM, SocketFlags::CLOEXEC, None);
-        match net::connect(socket.ok()?, &SocketAddrUnix::new(path).ok()?) {
-            Err(Errno::PROTOTYPE) => Some(true),
-            Ok(()) | Err(Errno::NOENT | Errno::NOTDIR | Errno::CONNREFUSED) => Some(false),
-            Err(_) => None,
+        match net::connect(socket?, &SocketAddrUnix::new(path)?) {
+            Err(Errno::PROTOTYPE) => Ok(true),
+            Ok(()) | Err(Errno::NOENT | Errno::NOTDIR | Errno::CONNREFUSED) => Ok(false),
+            Err(error) => Err(error.into()),
         }
     }
 

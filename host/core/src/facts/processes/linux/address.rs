@@ -104,10 +104,13 @@ impl Linux {
 
     pub(super) fn is_bound(&self, path: &Path) -> Option<bool> {
         let kernel = self.kernel();
-        let by_connecting = kernel.is_bound(path);
-        if by_connecting == Some(true) {
-            return Some(true);
-        }
+        let by_connecting = match kernel.is_bound(path) {
+            Ok(true) => return Some(true),
+            Ok(false) => Some(false),
+            Err(error) if error.kind() == ErrorKind::Unsupported => None,
+            // A sandbox that refuses the test may refuse a real client too.
+            Err(_) => return None,
+        };
         match kernel.metadata(path) {
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>

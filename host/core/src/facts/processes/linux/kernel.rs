@@ -40,8 +40,8 @@ pub trait Kernel: Send + Sync {
     }
 
     /// Whether a socket is bound to a path, in any network namespace. The server never hears of it.
-    fn is_bound(&self, path: &Path) -> Option<bool> {
-        None
+    fn is_bound(&self, path: &Path) -> io::Result<bool> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 
     /// Whether this user lacks the permission to connect to a socket.

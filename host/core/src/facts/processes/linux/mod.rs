@@ -127,7 +127,7 @@ impl Linux {
 pub fn fuzz_readers(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     if let Some(process) = procfs::parse_status(bytes) {
-        assert!(text.contains(&format!("({}) ", process.name)));
+        assert!(text.contains(&process.name));
     }
     let _ = (UnixSocket::parse(&text), sockets::TcpSocket::parse(&text));
     let _ = Address::parse_x11(&text, &|| None);
