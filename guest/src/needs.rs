@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use hostkind_model::system::Privacy;
 use hostkind_model::values::SERVER_VARIABLES;
 use hostkind_model::{Extent, Subject, Vocabulary, pattern, system};
 
@@ -88,7 +89,7 @@ impl Tested {
 
     /// Adds each system fact with the extent that its declaration gives.
     fn into_needs(mut self) -> Vec<Need> {
-        for fact in system::ALL {
+        for fact in system::ALL.iter().filter(|fact| fact.privacy != Privacy::Identifying) {
             let (extent, patterns) =
                 self.with_vocabulary(|vocabulary| fact.form.extent(vocabulary));
             let need = self.need(Subject::System, fact.name);

@@ -106,7 +106,7 @@ pub enum Command {
         /// Such as `ssh`
         name: Option<String>,
     },
-    /// Show the machines on which two policies' verdicts differ, and exit 1 if there are any
+    /// Show the machines on which two policies' verdicts or logins differ, and exit 1 if any do
     Compare(Compare),
     /// Print a policy as TOML, with all that it inherits
     Policy {
@@ -149,7 +149,7 @@ pub struct Open {
 pub struct Compare {
     /// `classic`, `refined`, FILE.toml or FILE.wasm
     pub a: PathBuf,
-    /// Likewise. With --json, each machine is printed as a case that expects this one's verdict
+    /// Likewise. With --json, each machine is printed as a case that expects this one's results
     pub b: PathBuf,
     /// Snapshots and cases to try too, or folders of them; `-` is stdin
     #[arg(value_name = "FILE")]

@@ -19,7 +19,9 @@ impl Host for Native {
         corrections: Corrections,
     ) -> Result<Detector, Error> {
         match policy {
-            PolicySource::Bundled(_) => Library.load(policy, grant, corrections),
+            PolicySource::Bundled(_) | PolicySource::Toml(_) => {
+                Library.load(policy, grant, corrections)
+            }
             _ => self.loading(grant, |loader| Library::load_with(&loader, policy, corrections)),
         }
     }

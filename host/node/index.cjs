@@ -7,9 +7,7 @@ const { request } = require("./request.cjs");
 /** @typedef {(keyof import("./index.d.cts").Options)[]} Names */
 
 /** @type {Names} */
-const FOR_OPENING = ["env", "assume", "place"];
-/** @type {Names} */
-const FOR_ANSWERS = [...FOR_OPENING, "snapshot"];
+const FOR_OPENING = ["env", "assume", "policy", "allowCommands", "place"];
 /** @type {Names} */
 const FOR_CAPTURES = ["policy", "allowCommands", "snapshot", "place"];
 /** @type {Names} */
@@ -37,12 +35,12 @@ function opening(reason) {
 exports.detectEnvironment = (options = {}) => warned(addon().verdict(request(options, ALL)));
 
 /** @type {Api["login"]} */
-exports.login = (options = {}) => warned(addon().login(request(options, FOR_ANSWERS)));
+exports.login = (options = {}) => warned(addon().login(request(options, ALL)));
 
 /** @type {Api["can"]} */
 exports.can = (question, options = {}) => {
   if (typeof question !== "string") throw new TypeError("name a question");
-  return warned(addon().can(request(options, FOR_ANSWERS), question));
+  return warned(addon().can(request(options, ALL), question));
 };
 
 /** @type {Api["tryOpen"]} */

@@ -18,7 +18,10 @@ export interface Options {
   env?: Verdict | "auto";
   /** Corrects answers, as in `{ callback: "no" }`. They are laid over `HOSTKIND_ASSUME`. */
   assume?: Assumptions;
-  /** `refined` (the default), `classic`, or the path of a TOML file. */
+  /**
+   * `refined` (the default), `classic`, or the path of a TOML file. Without it, `HOSTKIND_POLICY`
+   * applies, or else for this machine any installed policy.
+   */
   policy?: string | URL;
   /** The commands that a TOML policy may run, each as its words. */
   allowCommands?: string[][];
@@ -28,7 +31,7 @@ export interface Options {
   place?: string;
 }
 
-export type AnswerOptions = Omit<Options, "policy" | "allowCommands">;
+export type AnswerOptions = Options;
 export type OpenOptions = Omit<AnswerOptions, "snapshot">;
 
 /**

@@ -15,7 +15,8 @@
 //! ```
 //!
 //! This crate gathers facts, and a sandboxed WebAssembly component makes every decision.
-//! Nothing touches the network, and no `HOSTKIND_*` variable is read.
+//! Nothing touches the network, and no `HOSTKIND_*` variable is read. The machine's installed policy
+//! applies only if you load it with [`Policy::installed`].
 //!
 //! # Other machines, other policies
 //!

@@ -16,6 +16,9 @@ use crate::values::{
 pub enum Privacy {
     /// This process or its machine. A user may let a policy see it whole.
     ThisProcess,
+    /// Which machine this is. No built-in rule reads it, so it is not among the detector's needs,
+    /// and only a policy that names it gets it or puts it in a capture.
+    Identifying,
     /// Other processes. Every guest and every capture gets it redacted, whatever was granted.
     OtherProcesses,
 }
@@ -82,6 +85,8 @@ macro_rules! facts {
 facts! {
     /// Rust's name for the operating system.
     OS: Identifier = "os", ThisProcess, Low;
+    /// The machine's name, as the `hostname` command prints it.
+    HOSTNAME: Text = "hostname", Identifying, Low;
     /// The hypervisor's vendor in CPUID.
     HYPERVISOR: Identifier = "cpu.hypervisor", ThisProcess, Low;
     /// Whether the system says that it is a virtual machine.

@@ -6,7 +6,7 @@ use hostkind_core::access::{Gate, Reply};
 use hostkind_core::base::Error;
 use hostkind_core::facts::{Failure, Output, Probes};
 use hostkind_core::formats::{self, Finding, policy as toml};
-use hostkind_guest::policy::{Condition, Policy, Signal, Verdict};
+use hostkind_guest::policy::{Assumed, Condition, Policy, Signal, Verdict};
 use hostkind_guest::{answers, rule};
 
 /// The guest's probes, behind the same gate as in the program.
@@ -54,12 +54,14 @@ pub fn policy_for_guest(policy: &toml::Policy) -> Result<Policy<'_>, Error> {
     }
     let signals = policy.signals.iter().map(|it| {
         let (any, all, none) = (list(&it.any)?, list(&it.all)?, list(&it.none)?);
-        Some(Signal { name: &it.name, weight: it.weight, any, all, none })
+        let assume = it.assume.iter().map(|(ability, holds)| (ability.name(), holds)).collect();
+        Some(Signal { name: &it.name, weight: it.weight, assume, any, all, none })
     });
     let signals = signals.collect::<Option<_>>().ok_or(Error::guest("an unknown condition"))?;
     Ok(Policy { name: &policy.name, threshold: policy.threshold, signals })
 }
 
+/// For a bundled policy, which assumes nothing.
 pub fn policy_for_host(policy: &Policy) -> toml::Policy {
     let condition = |condition: &Condition| {
         let (subject, words) = condition.subject.parts();
@@ -72,7 +74,8 @@ pub fn policy_for_host(policy: &Policy) -> toml::Policy {
     let signals = policy.signals.iter().map(|it| {
         let [any, all, none] =
             [&it.any, &it.all, &it.none].map(|list| list.iter().map(condition).collect());
-        toml::Signal { name: it.name.into(), weight: it.weight, any, all, none }
+        let assume = formats::Assumptions::new();
+        toml::Signal { name: it.name.into(), weight: it.weight, assume, any, all, none }
     });
     toml::Policy {
         name: policy.name.into(),
@@ -81,9 +84,16 @@ pub fn policy_for_host(policy: &Policy) -> toml::Policy {
     }
 }
 
-pub fn corrections(given: &formats::Corrections) -> answers::Corrections {
+pub fn corrections<'a>(
+    given: &formats::Corrections,
+    by_policy: Vec<Assumed<'a>>,
+) -> answers::Corrections<'a> {
     let assumed = given.assumed.iter().map(|(ability, holds)| (ability.name().into(), holds));
-    answers::Corrections { forced: given.forced.map(verdict_for_guest), assumed: assumed.collect() }
+    answers::Corrections {
+        by_policy,
+        forced: given.forced.map(verdict_for_guest),
+        assumed: assumed.collect(),
+    }
 }
 
 fn verdict_for_guest(verdict: formats::Verdict) -> Verdict {

@@ -21,7 +21,9 @@ pub struct Detector {
     grant: Grant,
     /// About the policy.
     warnings: Vec<Warning>,
-    corrections: answers::Corrections,
+    /// Those of them that bear on the answers.
+    answer_warnings: Vec<Warning>,
+    corrections: Corrections,
     reword: Box<dyn Fn(&mut Warning)>,
 }
 
@@ -33,7 +35,7 @@ fn bundled(name: &str) -> Result<toml::Policy, Error> {
 impl Detector {
     /// With `classic` or `refined`.
     pub fn bundled(name: &str, corrections: Corrections) -> Result<Self, Error> {
-        Ok(Self::new(bundled(name)?, Grant::new(), Vec::new(), &corrections))
+        Ok(Self::new(bundled(name)?, Grant::new(), Vec::new(), corrections))
     }
 
     /// With a policy in TOML.
@@ -44,17 +46,17 @@ impl Detector {
     ) -> Result<Self, Error> {
         let toml::Loaded { policy, grant, warnings, .. } =
             toml::Policy::read(toml, grant, &bundled)?;
-        Ok(Self::new(policy, grant, warnings, &corrections))
+        Ok(Self::new(policy, grant, warnings, corrections))
     }
 
     fn new(
         policy: toml::Policy,
         grant: Grant,
         warnings: Vec<Warning>,
-        corrections: &Corrections,
+        corrections: Corrections,
     ) -> Self {
-        let corrections = convert::corrections(corrections);
-        Self { policy, grant, warnings, corrections, reword: Box::new(|_| {}) }
+        let answer_warnings = policy.bearing_on_answers(&warnings);
+        Self { policy, grant, warnings, answer_warnings, corrections, reword: Box::new(|_| {}) }
     }
 
     /// Lets a host put its own remedy in each warning.
@@ -65,62 +67,84 @@ impl Detector {
     fn call<T>(
         &self,
         probes: &dyn Probes,
+        policy_warnings: &[Warning],
         call: impl FnOnce(&Situation) -> Result<T, Error>,
     ) -> Found<T> {
         let gated = Gated(RefCell::new(Gate::for_detector(probes, self.grant.clone())));
         let value = call(&Situation::new(&gated))?;
-        let mut warnings = [self.warnings.clone(), gated.0.into_inner().take_warnings()].concat();
+        let mut warnings = [policy_warnings, &gated.0.into_inner().take_warnings()].concat();
         warnings.iter_mut().for_each(&self.reword);
         Ok(Answer::new(value, warnings))
     }
 
-    fn forced(&self) -> Option<Verdict> {
-        self.corrections.forced.map(convert::verdict_for_host)
+    /// Answers with what the policy assumes of the machine, and the user's corrections.
+    fn answer<T>(
+        &self,
+        probes: &dyn Probes,
+        answer: impl FnOnce(&Situation, &answers::Corrections) -> Result<T, Error>,
+    ) -> Found<T> {
+        let policy = convert::policy_for_guest(&self.policy)?;
+        self.call(probes, &self.answer_warnings, |situation| {
+            let by_policy = policy::assumed(&policy, situation);
+            answer(situation, &convert::corrections(&self.corrections, by_policy))
+        })
     }
 }
 
 impl Judge for Detector {
+    fn with_warnings(mut self, warnings: &[Warning]) -> Self {
+        self.warnings.extend_from_slice(warnings);
+        self.answer_warnings.extend_from_slice(warnings);
+        self
+    }
+
     fn verdict(&self, probes: &dyn Probes) -> Found<Verdict> {
-        if let Some(verdict) = self.forced() {
+        if let Some(verdict) = self.corrections.forced {
             return Ok(Answer::new(verdict, probes.doubts()));
         }
         let policy = convert::policy_for_guest(&self.policy)?;
-        self.call(probes, |situation| {
+        self.call(probes, &self.warnings, |situation| {
             Ok(convert::verdict_for_host(policy::decide(&policy, situation)))
         })
     }
 
     fn tags(&self, probes: &dyn Probes) -> Found<Vec<Tag>> {
-        self.call(probes, |situation| Ok(convert::tags(situation.tags())))
+        self.call(probes, &[], |situation| Ok(convert::tags(situation.tags())))
     }
 
     fn can(&self, what: Ability, probes: &dyn Probes) -> Found<Finding> {
         let topic = answers::Topic::named(what.name()).ok_or(Error::guest("no such question"))?;
-        self.call(probes, |situation| convert::finding(topic.answer(situation, &self.corrections)))
+        self.answer(probes, |situation, corrections| {
+            convert::finding(topic.answer(situation, corrections))
+        })
     }
 
     fn login(&self, probes: &dyn Probes) -> Found<Login> {
-        self.call(probes, |situation| answers::login(situation, &self.corrections).parse())
+        self.answer(probes, |situation, corrections| answers::login(situation, corrections).parse())
     }
 
     fn report(&self, probes: &dyn Probes) -> Result<Report, Error> {
         let policy = convert::policy_for_guest(&self.policy)?;
         let (name, threshold) = (policy.name.to_owned(), policy.threshold);
-        let found = self.call(probes, |situation| {
-            let mut report = match self.forced() {
-                Some(verdict) => Report::overridden(verdict, name, Some(threshold)),
+        let found = self.call(probes, &self.warnings, |situation| {
+            let (mut report, by_policy) = match self.corrections.forced {
+                Some(verdict) => (
+                    Report::overridden(verdict, name, Some(threshold)),
+                    policy::assumed(&policy, situation),
+                ),
                 None => {
-                    let policy::Report { verdict, score, signals, .. } =
+                    let policy::Report { verdict, score, signals, assumed, .. } =
                         policy::evaluate(&policy, situation);
                     let signals = signals
                         .into_iter()
                         .map(|it| Signal::new(it.name.into(), it.weight, it.matched, it.evidence));
                     let verdict = convert::verdict_for_host(verdict);
-                    Report::scored(verdict, name, score, threshold, signals.collect())
+                    (Report::scored(verdict, name, score, threshold, signals.collect()), assumed)
                 }
             };
             report.tags = convert::tags(situation.tags());
-            let (answers, login) = answers::all(situation, &self.corrections);
+            let corrections = convert::corrections(&self.corrections, by_policy);
+            let (answers, login) = answers::all(situation, &corrections);
             report.answers = answers.into_iter().map(convert::finding).collect::<Result<_, _>>()?;
             report.login = login.parse()?;
             Ok(report)

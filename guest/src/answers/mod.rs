@@ -1,21 +1,24 @@
 //! Which way of signing in will work: five questions, read from the situation and then corrected
-//! as the user says.
+//! as the policy and the user say.
 
 mod advice;
 mod opener;
 mod table;
+
+use std::borrow::Cow;
 
 pub use advice::advice;
 use hostkind_model::values::Truth::{self, No, Yes};
 pub use opener::{Opener, opener};
 pub use table::Topic;
 
-use crate::policy::Verdict;
+use crate::policy::{Assumed, Verdict};
 use crate::situation::{Known, Situation};
 
-/// See `corrections` in the WIT.
+/// What the policy assumes, and the WIT's `corrections`. Each field wins over those before it.
 #[derive(Default)]
-pub struct Corrections {
+pub struct Corrections<'a> {
+    pub by_policy: Vec<Assumed<'a>>,
     pub forced: Option<Verdict>,
     pub assumed: Vec<(String, bool)>,
 }
@@ -24,7 +27,7 @@ pub struct Corrections {
 pub struct Ruling {
     pub question: &'static str,
     pub value: Truth,
-    pub evidence: &'static str,
+    pub evidence: Cow<'static, str>,
 }
 
 impl Topic {
@@ -45,13 +48,29 @@ impl Topic {
     }
 
     pub fn answer(self, situation: &Situation, corrections: &Corrections) -> Ruling {
-        let Known { value, why } = corrections.of(self).unwrap_or_else(|| self.read(situation));
-        Ruling { question: self.name(), value, evidence: why }
+        corrections.of(self).unwrap_or_else(|| self.ruling(self.read(situation)))
+    }
+
+    fn ruling(self, Known { value, why }: Known<Truth>) -> Ruling {
+        Ruling { question: self.name(), value, evidence: why.into() }
     }
 }
 
-impl Corrections {
-    fn of(&self, topic: Topic) -> Option<Known<Truth>> {
+impl Corrections<'_> {
+    fn of(&self, topic: Topic) -> Option<Ruling> {
+        if let Some(known) = self.by_user(topic) {
+            return Some(topic.ruling(known));
+        }
+        let Assumed { signal, holds, .. } =
+            self.by_policy.iter().rfind(|assumed| assumed.question == topic.name())?;
+        Some(Ruling {
+            question: topic.name(),
+            value: if *holds { Yes } else { No },
+            evidence: ["the policy's signal \"", signal, "\" assumes this"].concat().into(),
+        })
+    }
+
+    fn by_user(&self, topic: Topic) -> Option<Known<Truth>> {
         let follows_verdict = !matches!(topic, Topic::Prompt | Topic::Attended);
         let assumed = self.assumed.iter().rfind(|(question, _)| question == topic.name());
         Some(match (assumed, self.forced.filter(|_| follows_verdict)) {

@@ -1,5 +1,7 @@
 //! In which way, and on whose screen, a page is to be opened.
 
+use std::borrow::Cow;
+
 use hostkind_model::values::Truth;
 
 use super::{Corrections, Topic};
@@ -15,14 +17,17 @@ pub struct Opener {
 }
 
 /// The error says why a page would not reach the user. No correction opens one across users.
-pub fn opener(situation: &Situation, corrections: &Corrections) -> Result<Opener, &'static str> {
+pub fn opener(
+    situation: &Situation,
+    corrections: &Corrections,
+) -> Result<Opener, Cow<'static, str>> {
     let answer = Topic::Browser.answer(situation, corrections);
     if answer.value != Truth::Yes {
         return Err(answer.evidence);
     }
     let machine = situation.machine();
     if browser::runs_as_another_user(machine) {
-        return Err(browser::ANOTHER_USER);
+        return Err(browser::ANOTHER_USER.into());
     }
     let avoid = AVOIDED.iter().flat_map(|programs| programs.names).copied().collect();
     if let Some(editor) = situation.editor() {
@@ -35,7 +40,7 @@ pub fn opener(situation: &Situation, corrections: &Corrections) -> Result<Opener
         ("termux", machine.is("session:android")),
         ("orbstack", machine.is("container:orbstack")),
         ("system", true),
-        // On the user's word, an opener is tried though no browser was found.
+        // On the word of the user or the policy, an opener is tried though no browser was found.
         ("portal", browser::has_portal(machine) || corrections.of(Topic::Browser).is_some()),
     ];
     let ways = ways.into_iter().filter_map(|(way, fits)| fits.then_some(way)).collect();

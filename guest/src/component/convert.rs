@@ -1,5 +1,6 @@
 //! Between the WIT's types and the guest's own.
 
+use foldhash::HashMap;
 use hostkind_model::values::Truth;
 use hostkind_model::{Extent, Failure};
 
@@ -9,7 +10,7 @@ use crate::needs::Need;
 use crate::policy::{self, Condition, Operator, Policy, Scored, Signal, Verdict};
 use crate::rule::Tag;
 
-use super::{guidance, probes, sign_in, wit};
+use super::{guidance, policy_guidance, probes, sign_in, wit};
 
 pub fn each<T, U: From<T>>(items: Vec<T>) -> Vec<U> {
     items.into_iter().map(U::from).collect()
@@ -28,6 +29,26 @@ pub fn selected(selection: &wit::Selection) -> Result<Policy<'_>, String> {
     }
 }
 
+/// The selected policy, with each assumption in its signal.
+pub fn assuming<'a>(
+    selection: &'a wit::Selection,
+    assumptions: &'a [policy_guidance::Assumption],
+) -> Result<Policy<'a>, String> {
+    let mut policy = selected(selection)?;
+    if assumptions.is_empty() {
+        return Ok(policy);
+    }
+    let mut by_name: HashMap<_, _> =
+        policy.signals.iter_mut().map(|signal| (signal.name, signal)).collect();
+    for policy_guidance::Assumption { signal: name, assumed } in assumptions {
+        let Some(signal) = by_name.get_mut(name.as_str()) else {
+            return Err(format!("the policy has no signal `{name}`"));
+        };
+        signal.assume.extend(assumed.iter().map(|(question, holds)| (question.as_str(), *holds)));
+    }
+    Ok(policy)
+}
+
 fn signal<'a>(given: &'a wit::Signal) -> Result<Signal<'a>, String> {
     let name = &given.name;
     let list = |list: &'a [wit::Condition]| {
@@ -38,6 +59,7 @@ fn signal<'a>(given: &'a wit::Signal) -> Result<Signal<'a>, String> {
     let signal = Signal {
         name,
         weight: given.weight,
+        assume: Vec::new(),
         any: list(&given.any)?,
         all: list(&given.all)?,
         none: list(&given.none)?,
@@ -64,7 +86,7 @@ impl From<Policy<'_>> for wit::Policy {
 }
 
 impl From<Signal<'_>> for wit::Signal {
-    fn from(Signal { name, weight, any, all, none }: Signal) -> Self {
+    fn from(Signal { name, weight, any, all, none, .. }: Signal) -> Self {
         Self { name: name.into(), weight, any: each(any), all: each(all), none: each(none) }
     }
 }
@@ -149,9 +171,9 @@ impl From<Ruling> for sign_in::Answer {
     }
 }
 
-impl From<guidance::Corrections> for Corrections {
+impl From<guidance::Corrections> for Corrections<'_> {
     fn from(guidance::Corrections { forced, assumed }: guidance::Corrections) -> Self {
-        Self { forced: forced.map(Into::into), assumed }
+        Self { forced: forced.map(Into::into), assumed, by_policy: Vec::new() }
     }
 }
 

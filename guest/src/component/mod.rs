@@ -4,10 +4,12 @@ mod convert;
 
 use hostkind_model::{Failure, Output};
 
+use crate::answers::Corrections;
 use crate::facts::Probes;
+use crate::policy::Policy;
 use crate::situation::{Situation, known_tags};
 use crate::{answers, needs, policy};
-use exports::hostkind::detect::{answers as sign_in, detection as wit, guidance};
+use exports::hostkind::detect::{answers as sign_in, detection as wit, guidance, policy_guidance};
 use hostkind::detect::probes;
 
 wit_bindgen::generate!({
@@ -26,7 +28,8 @@ impl wit::Guest for Detector {
     }
 
     fn evaluate(selection: wit::Selection) -> Result<wit::Report, String> {
-        report(&selection, &Situation::new(&Imports))
+        let policy = convert::selected(&selection)?;
+        Ok(report(&policy, policy::evaluate(&policy, &Situation::new(&Imports))))
     }
 
     fn tags() -> Vec<wit::Tag> {
@@ -58,15 +61,14 @@ impl guidance::Guest for Detector {
 
     fn survey(corrections: guidance::Corrections) -> (Vec<wit::Tag>, sign_in::SignIn) {
         let situation = Situation::new(&Imports);
-        (convert::each(situation.tags()), all_answers(&situation, corrections))
+        (convert::each(situation.tags()), all_answers(&situation, &corrections.into()))
     }
 
     fn evaluate(
         selection: wit::Selection,
         corrections: guidance::Corrections,
     ) -> Result<(wit::Report, sign_in::SignIn), String> {
-        let situation = Situation::new(&Imports);
-        Ok((report(&selection, &situation)?, all_answers(&situation, corrections)))
+        <Self as policy_guidance::Guest>::evaluate(selection, Vec::new(), corrections)
     }
 
     fn advise(corrections: guidance::Corrections) -> Vec<String> {
@@ -78,6 +80,80 @@ impl guidance::Guest for Detector {
             .map(Into::into)
             .map_err(Into::into)
     }
+}
+
+impl policy_guidance::Guest for Detector {
+    fn ask(
+        question: String,
+        selection: wit::Selection,
+        assumptions: Vec<policy_guidance::Assumption>,
+        corrections: guidance::Corrections,
+    ) -> Result<Option<sign_in::Answer>, String> {
+        under_policy(&selection, &assumptions, corrections, |situation, corrections| {
+            Some(answers::Topic::named(&question)?.answer(situation, corrections).into())
+        })
+    }
+
+    fn login(
+        selection: wit::Selection,
+        assumptions: Vec<policy_guidance::Assumption>,
+        corrections: guidance::Corrections,
+    ) -> Result<String, String> {
+        under_policy(&selection, &assumptions, corrections, answers::login).map(Into::into)
+    }
+
+    fn survey(
+        selection: wit::Selection,
+        assumptions: Vec<policy_guidance::Assumption>,
+        corrections: guidance::Corrections,
+    ) -> Result<(Vec<wit::Tag>, sign_in::SignIn), String> {
+        under_policy(&selection, &assumptions, corrections, |situation, corrections| {
+            (convert::each(situation.tags()), all_answers(situation, corrections))
+        })
+    }
+
+    fn evaluate(
+        selection: wit::Selection,
+        assumptions: Vec<policy_guidance::Assumption>,
+        corrections: guidance::Corrections,
+    ) -> Result<(wit::Report, sign_in::SignIn), String> {
+        let policy = convert::assuming(&selection, &assumptions)?;
+        let situation = Situation::new(&Imports);
+        let mut found = policy::evaluate(&policy, &situation);
+        let by_policy = std::mem::take(&mut found.assumed);
+        let sign_in = all_answers(&situation, &Corrections { by_policy, ..corrections.into() });
+        Ok((report(&policy, found), sign_in))
+    }
+
+    fn advise(
+        selection: wit::Selection,
+        assumptions: Vec<policy_guidance::Assumption>,
+        corrections: guidance::Corrections,
+    ) -> Result<Vec<String>, String> {
+        under_policy(&selection, &assumptions, corrections, answers::advice).map(convert::each)
+    }
+
+    fn choose_opener(
+        selection: wit::Selection,
+        assumptions: Vec<policy_guidance::Assumption>,
+        corrections: guidance::Corrections,
+    ) -> Result<Result<guidance::Opener, String>, String> {
+        let opener = under_policy(&selection, &assumptions, corrections, answers::opener)?;
+        Ok(opener.map(Into::into).map_err(Into::into))
+    }
+}
+
+/// Finds what the policy assumes of this machine, and answers with that and the user's corrections.
+fn under_policy<T>(
+    selection: &wit::Selection,
+    assumptions: &[policy_guidance::Assumption],
+    corrections: guidance::Corrections,
+    answer: impl FnOnce(&Situation, &Corrections) -> T,
+) -> Result<T, String> {
+    let policy = convert::assuming(selection, assumptions)?;
+    let situation = Situation::new(&Imports);
+    let by_policy = policy::assumed(&policy, &situation);
+    Ok(answer(&situation, &Corrections { by_policy, ..corrections.into() }))
 }
 
 /// `guidance`, with a forced verdict as the only correction.
@@ -118,21 +194,19 @@ fn only(forced: Option<wit::Verdict>) -> guidance::Corrections {
     guidance::Corrections { forced, assumed: Vec::new() }
 }
 
-fn report(selection: &wit::Selection, situation: &Situation) -> Result<wit::Report, String> {
-    let policy = convert::selected(selection)?;
-    let report = policy::evaluate(&policy, situation);
-    Ok(wit::Report {
+fn report(policy: &Policy, report: policy::Report) -> wit::Report {
+    wit::Report {
         policy: policy.name.to_owned(),
         verdict: report.verdict.into(),
         score: report.score,
         threshold: policy.threshold,
         signals: convert::each(report.signals),
         tags: convert::each(report.tags),
-    })
+    }
 }
 
-fn all_answers(situation: &Situation, corrections: guidance::Corrections) -> sign_in::SignIn {
-    let (answers, login) = answers::all(situation, &corrections.into());
+fn all_answers(situation: &Situation, corrections: &Corrections) -> sign_in::SignIn {
+    let (answers, login) = answers::all(situation, corrections);
     sign_in::SignIn { answers: convert::each(answers), login: login.into() }
 }
 

@@ -11,7 +11,7 @@ use hostkind_model::{Failure, Output, Subject as Kind};
 
 use super::checks::check_all;
 use super::outcome::Outcome;
-use super::{Condition, Policy, Signal, Subject};
+use super::{Condition, Signal, Subject};
 use crate::situation::Situation;
 
 pub struct Judge<'a, 's, 'p> {
@@ -21,16 +21,19 @@ pub struct Judge<'a, 's, 'p> {
 }
 
 impl<'a, 's, 'p> Judge<'a, 's, 'p> {
-    pub fn new(policy: &'a Policy<'a>, situation: &'s Situation<'p>) -> Self {
+    pub fn new(
+        signals: impl IntoIterator<Item = &'a Signal<'a>>,
+        situation: &'s Situation<'p>,
+    ) -> Self {
         let mut unsettled = HashMap::<_, Vec<_>>::default();
-        let conditions = policy.signals.iter().flat_map(Signal::conditions);
+        let conditions = signals.into_iter().flat_map(Signal::conditions);
         for condition in conditions.filter(|it| !matches!(it.subject, Subject::Tag(_))) {
             unsettled.entry(&condition.subject).or_default().push(condition);
         }
         Self { situation, unsettled, settled: HashMap::default() }
     }
 
-    /// The condition must be one of the policy's.
+    /// The condition must be of one of its signals.
     pub fn ask(&mut self, condition: &'a Condition<'a>) -> Outcome<'a> {
         if let Subject::Tag(wanted) = condition.subject {
             return self.tag(wanted);

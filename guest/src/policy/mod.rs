@@ -1,5 +1,6 @@
 //! Policies as data, and the one engine that evaluates them.
 
+mod assumptions;
 mod bundled;
 mod checks;
 mod judge;
@@ -7,6 +8,7 @@ mod outcome;
 mod scoring;
 mod search;
 
+pub use assumptions::{Assumed, assumed};
 pub use bundled::{BUNDLED, bundled};
 pub use scoring::{Report, Scored, Verdict, decide, evaluate};
 
@@ -21,6 +23,8 @@ pub struct Policy<'a> {
 pub struct Signal<'a> {
     pub name: &'a str,
     pub weight: i32,
+    /// Questions with the answers that they get when it matches, `true` for yes.
+    pub assume: Vec<(&'a str, bool)>,
     pub any: Vec<Condition<'a>>,
     pub all: Vec<Condition<'a>>,
     pub none: Vec<Condition<'a>>,

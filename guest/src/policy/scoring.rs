@@ -1,7 +1,7 @@
 //! Signals to a score, and a score to a verdict.
 
 use super::judge::Judge;
-use super::{Condition, Policy, Signal, Subject};
+use super::{Assumed, Condition, Policy, Signal, Subject};
 use crate::rule::Tag;
 use crate::situation::Situation;
 
@@ -23,6 +23,7 @@ pub struct Report<'a> {
     pub score: i64,
     pub signals: Vec<Scored<'a>>,
     pub tags: Vec<Tag>,
+    pub assumed: Vec<Assumed<'a>>,
 }
 
 impl Policy<'_> {
@@ -33,22 +34,24 @@ impl Policy<'_> {
 
 /// Evaluates every signal and finds every tag.
 pub fn evaluate<'a>(policy: &'a Policy<'a>, situation: &Situation) -> Report<'a> {
-    let mut judge = Judge::new(policy, situation);
+    let mut judge = Judge::new(&policy.signals, situation);
     let signals: Vec<_> = policy.signals.iter().map(|signal| scored(signal, &mut judge)).collect();
     // Fewer than 2^32 weights of 32 bits fit in memory, so the sum cannot overflow.
     let score =
         signals.iter().filter(|found| found.matched).map(|found| i64::from(found.weight)).sum();
-    Report { verdict: policy.verdict(score), score, signals, tags: situation.tags() }
+    let matching = policy.signals.iter().zip(&signals).filter(|(_, found)| found.matched);
+    let assumed = matching.flat_map(|(signal, _)| signal.assumed()).collect();
+    Report { verdict: policy.verdict(score), score, signals, tags: situation.tags(), assumed }
 }
 
 /// The verdict of [`evaluate`] from as few probes as it takes, cheap ones first.
 pub fn decide<'a>(policy: &'a Policy<'a>, situation: &Situation) -> Verdict {
-    let mut judge = Judge::new(policy, situation);
+    let mut judge = Judge::new(&policy.signals, situation);
     let mut open: Vec<&Signal> =
         policy.signals.iter().filter(|signal| signal.weight != 0).collect();
     let mut lowest: i64 = open.iter().map(|signal| i64::from(signal.weight.min(0))).sum();
     let mut highest: i64 = open.iter().map(|signal| i64::from(signal.weight.max(0))).sum();
-    for budget in [Cost::Variable, Cost::File, Cost::Tags, Cost::Command] {
+    for budget in Cost::ALL {
         open.retain(|signal| {
             if policy.verdict(lowest) == policy.verdict(highest) {
                 return false;
@@ -74,6 +77,10 @@ enum Cost {
     Command,
 }
 
+impl Cost {
+    const ALL: [Self; 4] = [Self::Variable, Self::File, Self::Tags, Self::Command];
+}
+
 fn cost(condition: &Condition) -> Cost {
     match condition.subject {
         Subject::Env(_) => Cost::Variable,
@@ -87,6 +94,11 @@ fn cost(condition: &Condition) -> Cost {
 fn required<'a>(signal: &'a Signal<'a>) -> impl Iterator<Item = (&'a Condition<'a>, bool)> {
     let all = signal.all.iter().map(|condition| (condition, true));
     all.chain(signal.none.iter().map(|condition| (condition, false)))
+}
+
+/// Whether the signal matches. It runs a command only if its other conditions leave that open.
+pub(super) fn matches<'a>(signal: &'a Signal<'a>, judge: &mut Judge<'a, '_, '_>) -> bool {
+    Cost::ALL.into_iter().find_map(|budget| settle(signal, budget, judge)) == Some(true)
 }
 
 /// Whether the signal matches, if the conditions within the budget are enough to tell.

@@ -7,9 +7,8 @@ use hostkind_core::commands::output;
 use crate::native::Native;
 
 pub fn run(request: &Request, host: &Native) -> Result<()> {
-    let capture = request
-        .detector_without_variables(host)?
-        .capture(&*request.probes_without_variables(host)?)?;
+    let capture =
+        request.detector_for_capture(host)?.capture(&*request.probes_without_variables(host)?)?;
     output::warn(&capture.warnings);
     for fact in &capture.unreduced {
         output::note(format_args!(

@@ -59,8 +59,11 @@ pub fn run(
 
 fn rows(groups: &[Group], names: &[String; 2]) -> String {
     let mut rows = Vec::new();
-    for Group { verdicts, changes, smallest, named, .. } in groups {
-        let side = |it: usize| vec![format!("{} ({})", verdicts[it], smallest.scores[it])];
+    for Group { verdicts, logins, changes, smallest, named, .. } in groups {
+        let side = |side: usize| {
+            let verdict = format!("{} ({})", verdicts[side], smallest.scores[side]);
+            [verdict].into_iter().chain(logins.map(|logins| logins[side].to_string())).collect()
+        };
         let facts = smallest.facts();
         let cells = [
             side(0),

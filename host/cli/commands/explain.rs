@@ -34,6 +34,9 @@ pub fn run(request: &Request, host: &Native) -> Result<()> {
             }
         }
     }
+    let installed = request.installed_policy().map(|path| {
+        format!("The policy is installed as {}.\n", output::escape(&path.display().to_string()))
+    });
     let advice = detector.advice(&*probes)?.value;
     let style = if report.verdict == Verdict::Local { GREEN } else { YELLOW };
     let sections = [
@@ -43,6 +46,7 @@ pub fn run(request: &Request, host: &Native) -> Result<()> {
         format!("{style}{}{style:#}: {}\n", report.verdict, headline(report.verdict, forced)),
         table::signals(&report, "  "),
         table::tags(&report, "  "),
+        installed.unwrap_or_default(),
         dissent,
         REMEDIES.into(),
     ];

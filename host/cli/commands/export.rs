@@ -8,7 +8,12 @@ use crate::arguments::Shell;
 use crate::native::Native;
 
 pub fn run(shell: Shell, request: &Request, host: &Native) -> Result<()> {
-    let (detector, probes) = (request.detector_for_verdict(host)?, request.probes(host)?);
+    // A chosen verdict leaves the policy only the login to decide.
+    let detector = match request.forced()? {
+        Some(_) => request.detector_for_answers(host)?,
+        None => request.detector(host)?,
+    };
+    let probes = request.probes(host)?;
     // The short evaluation, since a shell's start-up should not wait for a needless command.
     let mut verdict = detector.verdict(&*probes)?;
     let tags = verdict.take_from(detector.tags(&*probes)?);

@@ -18,7 +18,12 @@ fn width<'a>(names: impl Iterator<Item = &'a str>) -> usize {
 pub fn answers(report: &Report, indent: &str) -> String {
     let rows = report.answers.iter().map(|it| {
         let style = if it.value == Truth::Yes { GREEN } else { YELLOW };
-        format!("{indent}{:8}  {style}{:7}{style:#}  {}\n", it.ability, it.value, it.evidence)
+        format!(
+            "{indent}{:8}  {style}{:7}{style:#}  {}\n",
+            it.ability,
+            it.value,
+            escape(&it.evidence)
+        )
     });
     format!("{indent}{BOLD}question  answer   evidence{BOLD:#}\n{}", rows.collect::<String>())
 }

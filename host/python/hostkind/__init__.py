@@ -9,7 +9,8 @@ assume
     Answers to take as given, such as {"callback": "no"}, {"prompt": False} or {"login": "browser"}.
     They are laid over the variable HOSTKIND_ASSUME.
 policy
-    "refined", "classic", or the path of a TOML file.
+    "refined", "classic", or the path of a TOML file. Without it, the variable HOSTKIND_POLICY
+    applies, or else for this machine any installed policy.
 allow_commands
     The commands that a TOML policy may run, each as a list of its words.
 snapshot
@@ -83,7 +84,7 @@ class Opening(SimpleNamespace):
 
 def detect_environment(
     env: str | None = None,
-    policy: types.Policy = "refined",
+    policy: types.Policy | None = None,
     *,
     assume: types.Assumptions | None = None,
     allow_commands: types.Commands = (),
@@ -99,6 +100,8 @@ def login(
     *,
     env: str | None = None,
     assume: types.Assumptions | None = None,
+    policy: types.Policy | None = None,
+    allow_commands: types.Commands = (),
     snapshot: types.Snapshot | None = None,
     place: str | None = None,
 ) -> types.Login:
@@ -106,7 +109,8 @@ def login(
 
     "browser" assumes that the page is shown by `open`, or by `webbrowser` after `register_browser`.
     """
-    return _call("login", "", env, assume, place, snapshot)  # type: ignore[return-value]
+    way = _call("login", "", env, assume, place, snapshot, policy, allow_commands)
+    return way  # type: ignore[return-value]
 
 
 def can(
@@ -114,11 +118,14 @@ def can(
     *,
     env: str | None = None,
     assume: types.Assumptions | None = None,
+    policy: types.Policy | None = None,
+    allow_commands: types.Commands = (),
     snapshot: types.Snapshot | None = None,
     place: str | None = None,
 ) -> bool | None:
     """Answers "browser", "callback", "window", "prompt" or "attended". None is unknown."""
-    return {"yes": True, "no": False}.get(_call("can", question, env, assume, place, snapshot))
+    answer = _call("can", question, env, assume, place, snapshot, policy, allow_commands)
+    return {"yes": True, "no": False}.get(answer)
 
 
 def open(
@@ -126,10 +133,12 @@ def open(
     *,
     env: str | None = None,
     assume: types.Assumptions | None = None,
+    policy: types.Policy | None = None,
+    allow_commands: types.Commands = (),
     place: str | None = None,
 ) -> bool:
     """Shows an http or https page in the user's browser. If it returns False, show them the URL."""
-    return not _call("open", url, env, assume, place)
+    return not _call("open", url, env, assume, place, None, policy, allow_commands)
 
 
 def try_open(
@@ -137,13 +146,15 @@ def try_open(
     *,
     env: str | None = None,
     assume: types.Assumptions | None = None,
+    policy: types.Policy | None = None,
+    allow_commands: types.Commands = (),
     place: str | None = None,
 ) -> Opening:
     """As `open`, and tells why a page was not opened. The reason's wording may change.
 
     Over SSH, the reason ends with the `ssh -L` command that a callback to localhost needs.
     """
-    reason = _call("open", url, env, assume, place)
+    reason = _call("open", url, env, assume, place, None, policy, allow_commands)
     return Opening(opened=not reason, reason=reason or None)
 
 
@@ -162,7 +173,7 @@ def report(
     *,
     env: str | None = None,
     assume: types.Assumptions | None = None,
-    policy: types.Policy = "refined",
+    policy: types.Policy | None = None,
     allow_commands: types.Commands = (),
     snapshot: types.Snapshot | None = None,
     place: str | None = None,
@@ -176,7 +187,7 @@ def report(
 
 def capture(
     *,
-    policy: types.Policy = "refined",
+    policy: types.Policy | None = None,
     allow_commands: types.Commands = (),
     snapshot: types.Snapshot | None = None,
     place: str | None = None,
@@ -190,7 +201,7 @@ def capture(
 
 
 def places(
-    *, policy: types.Policy = "refined", allow_commands: types.Commands = ()
+    *, policy: types.Policy | None = None, allow_commands: types.Commands = ()
 ) -> list[types.Place]:
     """Returns the bundled places, each with its verdict and its login."""
     import json

@@ -1,6 +1,7 @@
 //! The bundled detector with one policy.
 
 use std::fmt;
+use std::sync::Arc;
 
 use hostkind_core::access::{Capture, Grant, Recorder};
 use hostkind_core::base::Error;
@@ -140,9 +141,9 @@ impl Detector {
         probes: &dyn Probes,
         make: impl FnOnce(&[Tag]) -> Result<Report, Error>,
     ) -> Result<Report, Error> {
-        let corrections = (&Corrections { forced, ..self.corrections.clone() }).into();
-        let surveyed = self.guest.call(probes, &Grant::new(), |guest, store| {
-            guest.hostkind_detect_guidance().call_survey(store, &corrections)
+        let detector = self.clone().with_override(forced);
+        let surveyed = detector.ask(probes, |guest, store, policy, assumptions, corrections| {
+            guest.call_survey(store, policy, assumptions, corrections)
         })?;
         let (tags, sign_in) = surveyed.value;
         let mut tags = Answer::new(each(tags), surveyed.warnings);
@@ -200,9 +201,10 @@ impl Detector {
     /// ```
     pub fn capture(&self, probes: &dyn Probes) -> Result<Capture, Error> {
         let (mut recorder, grant) = (Recorder::new(probes), self.policy.grant());
-        let warnings = Self { corrections: Corrections::default(), ..self.clone() }
-            .report(&recorder)?
-            .warnings;
+        // The facts behind an assumed answer would never be asked for.
+        let policy = Policy { assuming: Arc::default(), ..self.policy.clone() };
+        let plain = Self { policy, corrections: Corrections::default(), guest: self.guest.clone() };
+        let warnings = plain.report(&recorder)?.warnings;
         self.policy.own_probes().for_each(|(probe, sought)| recorder.record(probe, sought));
         if self.policy.selection().is_none() {
             recorder.keep_whole(grant);
@@ -212,7 +214,7 @@ impl Detector {
         Ok(capture)
     }
 
-    /// Where this detector's policy and another's differ: among the bundled places, these named
+    /// Where this detector and another give different verdicts or logins: among the bundled places, these named
     /// machines, and machines made from the two policies' conditions. It is an error if it can
     /// neither find a difference between those conditions nor rule one out.
     ///
@@ -244,11 +246,13 @@ impl Detector {
         Ok(self.definition()?.map(|policy| policy.to_toml()))
     }
 
-    /// A verdict that the user chose is that of a policy with no signals.
+    /// A verdict that the user chose is that of a policy whose signals weigh nothing.
     fn effective_definition(&self) -> Result<Option<toml::Policy>, Error> {
         let Some(verdict) = self.corrections.forced else { return self.definition() };
         let threshold = i64::from(verdict == Verdict::Local);
-        Ok(Some(toml::Policy { name: String::new(), threshold, signals: Vec::new() }))
+        let mut signals = self.define(&self.policy.assuming.signals)?.signals;
+        signals.iter_mut().for_each(|signal| signal.weight = 0);
+        Ok(Some(toml::Policy { name: String::new(), threshold, signals }))
     }
 
     fn definition(&self) -> Result<Option<toml::Policy>, Error> {
@@ -257,7 +261,7 @@ impl Detector {
 
     fn define(&self, selection: &wit::Selection) -> Result<toml::Policy, Error> {
         match selection {
-            wit::Selection::Given(policy) => Ok(policy.clone().into()),
+            wit::Selection::Given(policy) => Ok(self.policy.assuming.restore(policy.clone())),
             wit::Selection::Bundled(name) => self.guest.policy(name),
         }
     }
@@ -291,14 +295,15 @@ impl Session<'_> {
         }
         match &policy.kind {
             Kind::Signals(selection) => {
+                let assumptions = &policy.assuming.assumptions;
                 let answer = guest.call_reusing(
                     &mut self.spare,
                     probes,
                     policy.grant(),
                     |guest, store| {
                         guest
-                            .hostkind_detect_guidance()
-                            .call_evaluate(store, selection, &corrections.into())?
+                            .hostkind_detect_policy_guidance()
+                            .call_evaluate(store, selection, assumptions, &corrections.into())?
                             .map_err(wasmtime::Error::msg)
                     },
                 )?;

@@ -5,7 +5,7 @@ use std::io::stdin;
 use hostkind_core::access::Grant;
 use hostkind_core::base::Error;
 use hostkind_core::commands::{Found, Host, Judge, PolicySource, Request, STDIN, calls};
-use hostkind_core::facts::{Live, Probes};
+use hostkind_core::facts::{Live, Probes, Warning};
 use hostkind_core::formats::{Ability, Corrections, Finding, Login, Report, Tag, Verdict};
 
 use super::{Detector, Loader, Policy};
@@ -24,13 +24,14 @@ impl Library {
             PolicySource::Bundled(name) => Policy::bundled(name),
             PolicySource::Stdin => loader.load_reader(stdin()).map_err(|it| it.in_file(STDIN))?,
             PolicySource::File(path) => loader.load_file(path)?,
+            PolicySource::Toml(text) => loader.read_toml(text)?,
         };
         Ok(Detector { corrections, ..Detector::with_policy(policy)? })
     }
 
     /// The snapshot as JSON.
     pub fn capture(request: &Request) -> Found<String> {
-        let detector = request.detector_without_variables(&Self)?;
+        let detector = request.detector_for_capture(&Self)?;
         calls::captured(&detector.capture(&*request.probes_without_variables(&Self)?)?)
     }
 }
@@ -54,6 +55,11 @@ impl Host for Library {
 
 #[doc(hidden)]
 impl Judge for Detector {
+    fn with_warnings(mut self, warnings: &[Warning]) -> Self {
+        self.policy.add_warnings(warnings);
+        self
+    }
+
     fn verdict(&self, probes: &dyn Probes) -> Found<Verdict> {
         self.verdict(probes)
     }

@@ -11,6 +11,7 @@ use hostkind_core::base::{Error, limits};
 use hostkind_core::formats::policy::{self as toml, Loaded};
 use hostkind_core::input;
 
+use super::assuming::Assuming;
 use super::policy::{Kind, Own, Policy};
 use crate::runtime::bindings::wit;
 use crate::runtime::bundled::Bundled;
@@ -75,10 +76,12 @@ impl Loader {
         let bundled = |name: &str| Bundled::load(0)?.policy(name);
         let Loaded { policy, grant, own, own_signals, warnings, .. } =
             toml::Policy::read(reader, self.grant.clone(), &bundled)?;
+        let assuming = Arc::new(Assuming::new(&policy, &warnings));
         let kind = Kind::Signals(Arc::new(wit::Selection::Given(policy.into())));
         Ok(Policy {
             kind,
             grant,
+            assuming,
             own: Arc::new(Own { conditions: own, signals: own_signals, warnings }),
         })
     }
@@ -136,7 +139,12 @@ impl Loader {
             name: name.unwrap_or_else(|| "component".into()),
             component: PolicyComponent::load(bytes, self.settings.clone())?,
         };
-        Ok(Policy { kind, grant: self.grant.clone(), own: Arc::default() })
+        Ok(Policy {
+            kind,
+            grant: self.grant.clone(),
+            own: Arc::default(),
+            assuming: Arc::default(),
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! The library's front door: a policy, and the detector that evaluates it.
 
+mod assuming;
 mod browser;
 mod detector;
 mod library;

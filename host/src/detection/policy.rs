@@ -8,9 +8,11 @@ use std::sync::Arc;
 use hostkind_core::access::{Grant, Sought};
 use hostkind_core::base::Error;
 use hostkind_core::facts::{Probe, Warning};
-use hostkind_core::formats::policy::Condition;
+use hostkind_core::formats::Answer;
+use hostkind_core::formats::policy::{Condition, Installed};
 
 use super::Loader;
+use super::assuming::Assuming;
 use crate::runtime::bindings::wit;
 #[cfg(feature = "policy-components")]
 use crate::runtime::component::PolicyComponent;
@@ -21,10 +23,11 @@ pub struct Policy {
     pub(super) kind: Kind,
     pub(super) grant: Grant,
     pub(super) own: Arc<Own>,
+    pub(super) assuming: Arc<Assuming>,
 }
 
 /// What a TOML file itself says, without what it inherits.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Own {
     pub(super) conditions: Vec<Condition>,
     pub(super) signals: Option<Vec<String>>,
@@ -80,15 +83,38 @@ impl Policy {
         Loader::new(grant).load_file(path)
     }
 
+    /// The policy that is installed on this machine, if there is one: `hostkind/policy.toml` in the
+    /// user's configuration folder, or else `/etc/hostkind/policy.toml` on Unix. It may run no
+    /// command. On Unix, a file that another user could have written is passed over with a warning.
+    ///
+    /// ```no_run
+    /// use hostkind::{Detector, Live, Policy};
+    ///
+    /// let policy = Policy::installed()?.value.unwrap_or_else(Policy::refined);
+    /// println!("{}", Detector::with_policy(policy)?.login(&Live)?.value);
+    /// # Ok::<(), hostkind::Error>(())
+    /// ```
+    pub fn installed() -> Result<Answer<Option<Self>>, Error> {
+        let Answer { value: installed, warnings, .. } = Installed::find();
+        let loader = Loader::new(Grant::for_installed_policy());
+        let policy = installed.map(|installed| installed.read(|toml| loader.read_toml(toml)));
+        Ok(Answer::new(policy.transpose()?, warnings))
+    }
+
     /// What it may probe. For a TOML policy that includes the variables and paths that it names.
     pub fn grant(&self) -> &Grant {
         &self.grant
     }
 
     /// One for each part of a TOML policy that may not say what its author meant. Its verdicts and
-    /// reports have them too.
+    /// reports have them too, and its answers have those about a signal that assumes something.
     pub fn warnings(&self) -> &[Warning] {
         &self.own.warnings
+    }
+
+    /// Whether any of its signals has `assume`. If not, it has no bearing on the answers.
+    pub fn assumes_answers(&self) -> bool {
+        !self.assuming.assumptions.is_empty()
     }
 
     /// The signals that its own file names, if it extends another policy.
@@ -98,7 +124,12 @@ impl Policy {
 
     pub(super) fn bundled(name: &str) -> Self {
         let kind = Kind::Signals(Arc::new(wit::Selection::Bundled(name.into())));
-        Self { kind, grant: Grant::new(), own: Arc::default() }
+        Self { kind, grant: Grant::new(), own: Arc::default(), assuming: Arc::default() }
+    }
+
+    pub(super) fn add_warnings(&mut self, warnings: &[Warning]) {
+        Arc::make_mut(&mut self.own).warnings.extend_from_slice(warnings);
+        Arc::make_mut(&mut self.assuming).warnings.extend_from_slice(warnings);
     }
 
     /// Each probe that a TOML policy itself names, and what it looks for in the text.

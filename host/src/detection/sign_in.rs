@@ -1,4 +1,5 @@
-//! Which way of signing in will work. None of this runs a command or depends on the policy.
+//! Which way of signing in will work. Of the policy, only the signals that assume something are
+//! evaluated.
 
 use hostkind_core::access::Grant;
 use hostkind_core::base::Error;
@@ -8,7 +9,9 @@ use hostkind_core::opener::{NotOpened, Opened, Opener, Page, Url};
 use wasmtime::Store;
 
 use super::Detector;
-use crate::runtime::bindings::guidance;
+use super::assuming::Assuming;
+use crate::runtime::bindings::policy_guidance::{Assumption, Guest};
+use crate::runtime::bindings::{guidance, wit};
 use crate::runtime::bundled::State;
 
 impl Detector {
@@ -22,23 +25,27 @@ impl Detector {
     /// # Ok::<(), hostkind::Error>(())
     /// ```
     pub fn can(&self, ability: Ability, probes: &dyn Probes) -> Result<Answer<Finding>, Error> {
-        let Answer { value, warnings, .. } = self.ask(probes, |guest, store, corrections| {
-            guest.call_ask(store, ability.name(), corrections)
-        })?;
+        let Answer { value, warnings, .. } =
+            self.ask(probes, |guest, store, policy, assumptions, corrections| {
+                guest.call_ask(store, ability.name(), policy, assumptions, corrections)
+            })?;
         let unknown = || Error::engine(format_args!("the detector has no question `{ability}`"));
         Ok(Answer::new(value.ok_or_else(unknown)?.try_into()?, warnings))
     }
 
     /// The way of signing in that will work, from as few probes as it takes.
     pub fn login(&self, probes: &dyn Probes) -> Result<Answer<Login>, Error> {
-        let answer =
-            self.ask(probes, |guest, store, corrections| guest.call_login(store, corrections))?;
+        let answer = self.ask(probes, |guest, store, policy, assumptions, corrections| {
+            guest.call_login(store, policy, assumptions, corrections)
+        })?;
         Ok(Answer::new(answer.value.parse()?, answer.warnings))
     }
 
     /// What to do about the answers, in sentences for people. The wording may change.
     pub fn advice(&self, probes: &dyn Probes) -> Result<Answer<Vec<String>>, Error> {
-        self.ask(probes, |guest, store, corrections| guest.call_advise(store, corrections))
+        self.ask(probes, |guest, store, policy, assumptions, corrections| {
+            guest.call_advise(store, policy, assumptions, corrections)
+        })
     }
 
     /// Shows a page in the user's browser, if [`Ability::Browser`] is yes on this machine, and
@@ -82,8 +89,9 @@ impl Detector {
 
     pub(super) fn show(&self, page: &Page) -> Result<Answer<Result<Opened, NotOpened>>, Error> {
         let view = LiveView::new();
-        let mut choice = self
-            .ask(&view, |guest, store, corrections| guest.call_choose_opener(store, corrections))?;
+        let mut choice = self.ask(&view, |guest, store, policy, assumptions, corrections| {
+            guest.call_choose_opener(store, policy, assumptions, corrections)
+        })?;
         let outcome = match choice.value.clone() {
             Ok(opener) => choice.take_from(Opener::from(opener).show(page, &view)),
             Err(reason) => Err(NotOpened::Unseen(reason)),
@@ -107,18 +115,27 @@ impl Detector {
         Ok(answer.map(|_| outcome))
     }
 
-    fn ask<T: Send>(
+    /// Calls a function of `policy-guidance` with the signals that assume something.
+    pub(super) fn ask<T: Send>(
         &self,
         probes: &dyn Probes,
         call: impl FnOnce(
-            &guidance::Guest,
+            &Guest,
             &mut Store<State>,
+            &wit::Selection,
+            &[Assumption],
             &guidance::Corrections,
-        ) -> wasmtime::Result<T>
+        ) -> wasmtime::Result<Result<T, String>>
         + Send,
     ) -> Result<Answer<T>, Error> {
-        self.guest.call(probes, &Grant::new(), |guest, store| {
-            call(guest.hostkind_detect_guidance(), store, &(&self.corrections).into())
-        })
+        let Assuming { signals, assumptions, warnings, .. } = &*self.policy.assuming;
+        // A component's grant is not the detector's.
+        let grant = if self.policy.assumes_answers() { self.policy.grant() } else { &Grant::new() };
+        let answer = self.guest.call(probes, grant, |guest, store| {
+            let guest = guest.hostkind_detect_policy_guidance();
+            call(guest, store, signals, assumptions, &(&self.corrections).into())?
+                .map_err(wasmtime::Error::msg)
+        })?;
+        Ok(Answer::new(answer.value, [warnings.clone(), answer.warnings].concat()))
     }
 }

@@ -2,12 +2,16 @@
 
 use hostkind_core::base::Error;
 use hostkind_core::facts::{Failure, Output};
-use hostkind_core::formats::{Corrections, Finding, Report, Signal, Tag, Truth, Verdict, policy};
+use hostkind_core::formats::{
+    Assumptions, Corrections, Finding, Report, Signal, Tag, Truth, Verdict, policy,
+};
 use hostkind_core::opener::{Opener, Origin};
 
 wasmtime::component::bindgen!({ path: "wit", world: "detector" });
 
-pub(crate) use self::exports::hostkind::detect::{answers, detection as wit, guidance};
+pub(crate) use self::exports::hostkind::detect::{
+    answers, detection as wit, guidance, policy_guidance,
+};
 pub(crate) use self::hostkind::detect::probes;
 
 pub(crate) fn each<T, U: From<T>>(items: Vec<T>) -> Vec<U> {
@@ -65,9 +69,18 @@ impl TryFrom<answers::Answer> for Finding {
 
 impl From<&Corrections> for guidance::Corrections {
     fn from(Corrections { forced, assumed }: &Corrections) -> Self {
-        let assumed = assumed.iter().map(|(ability, holds)| (ability.name().into(), holds));
-        Self { forced: forced.map(Into::into), assumed: assumed.collect() }
+        Self { forced: forced.map(Into::into), assumed: by_question(assumed) }
     }
+}
+
+impl From<&policy::Signal> for policy_guidance::Assumption {
+    fn from(signal: &policy::Signal) -> Self {
+        Self { signal: signal.name.clone(), assumed: by_question(&signal.assume) }
+    }
+}
+
+fn by_question(assumed: &Assumptions) -> Vec<(String, bool)> {
+    assumed.iter().map(|(ability, holds)| (ability.name().into(), holds)).collect()
 }
 
 impl From<guidance::Opener> for Opener {
@@ -119,12 +132,6 @@ macro_rules! convert_policy {
             }
         }
 
-        impl From<$from::Signal> for $to::Signal {
-            fn from($from::Signal { name, weight, any, all, none }: $from::Signal) -> Self {
-                Self { name, weight, any: each(any), all: each(all), none: each(none) }
-            }
-        }
-
         impl From<$from::Condition> for $to::Condition {
             fn from($from::Condition { subject, words, checks }: $from::Condition) -> Self {
                 let check = |$from::Check { operator, values }| $to::Check { operator, values };
@@ -136,3 +143,17 @@ macro_rules! convert_policy {
 
 convert_policy!(policy => wit);
 convert_policy!(wit => policy);
+
+/// Its assumptions reach the guest apart from it.
+impl From<policy::Signal> for wit::Signal {
+    fn from(policy::Signal { name, weight, any, all, none, .. }: policy::Signal) -> Self {
+        Self { name, weight, any: each(any), all: each(all), none: each(none) }
+    }
+}
+
+impl From<wit::Signal> for policy::Signal {
+    fn from(wit::Signal { name, weight, any, all, none }: wit::Signal) -> Self {
+        let assume = Assumptions::new();
+        Self { name, weight, assume, any: each(any), all: each(all), none: each(none) }
+    }
+}

@@ -36,6 +36,7 @@ impl Host for Wasi {
     ) -> Result<Detector, Error> {
         let detector = match policy {
             PolicySource::Bundled(name) => Detector::bundled(name, corrections)?,
+            PolicySource::Toml(text) => Detector::from_toml(text, grant, corrections)?,
             PolicySource::Stdin => read_policy(Path::new("-"), grant, corrections)?,
             PolicySource::File(path) => read_policy(path, grant, corrections)?,
         };

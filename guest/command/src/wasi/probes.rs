@@ -11,6 +11,7 @@ use hostkind_core::facts::{
     Failure, Output, Probe, Probes, Snapshot, Subject, Warning, WarningKind,
 };
 use hostkind_core::input;
+use hostkind_model::system::HOSTNAME;
 use wasip2::cli::environment;
 use wasip2::filesystem::types::{Descriptor, DescriptorType, ErrorCode, PathFlags};
 
@@ -153,6 +154,9 @@ impl Probes for Preopened {
         match self.linux.as_ref().map(|linux| linux.fact_from_files(name)) {
             None | Some(Err(Failure::Unavailable)) => {}
             Some(answer) => return answer,
+        }
+        if name == HOSTNAME.name && self.linux.is_some() {
+            return Ok(self.read("/proc/sys/kernel/hostname")?.trim_end().to_owned());
         }
         let (given, remedy) = match name {
             "os" => (&self.told.os, "WASI does not name the host's system; pass --os NAME"),

@@ -73,12 +73,17 @@ pub fn run(test: &Test, options: &Options, request: &Request, host: &Native) -> 
                 continue;
             }
             let report = session.report(&case.snapshot);
-            let (failures, concerns) = match &report {
+            let (failures, mut concerns) = match &report {
                 Ok(report) => {
                     case.check(report).iter().map(|it| (it.to_string(), it.concern)).unzip()
                 }
                 Err(error) => (vec![error.to_string()], Vec::new()),
             };
+            // The signals show why one that assumes an answer matched or missed.
+            let is_answer = |concern: &Concern| matches!(concern, Concern::Answer | Concern::Login);
+            if policy.assumes_answers() && concerns.iter().any(is_answer) {
+                concerns.push(Concern::Policy);
+            }
             // These fail no case, and so would go unseen.
             for doubt in report
                 .iter()

@@ -36,6 +36,8 @@ struct Additions {
     command_remedy: Option<&'static str>,
     /// A policy may then name a command, though not run it.
     loads_any_command: bool,
+    /// Not even a command among the needs may run.
+    bars_every_command: bool,
 }
 
 /// How much of a fact a guest may see.
@@ -91,6 +93,13 @@ impl Grant {
         self
     }
 
+    /// What an installed policy gets. Nobody chose it for this run, so it may run no command.
+    #[doc(hidden)]
+    pub fn for_installed_policy() -> Self {
+        let additions = Additions { bars_every_command: true, ..Additions::default() };
+        Self(Arc::new(additions)).with_command_remedy("an installed policy can run no command")
+    }
+
     pub(crate) fn loading_any_command(mut self) -> Self {
         Arc::make_mut(&mut self.0).loads_any_command = true;
         self
@@ -105,6 +114,9 @@ impl Grant {
 
     /// How much of a fact may be seen, if any.
     pub(crate) fn access(&self, probe: Probe) -> Option<Access> {
+        if self.0.bars_every_command && matches!(probe, Probe::Command(_)) {
+            return None;
+        }
         if self.adds(probe) { Some(Access::Whole) } else { needs::find(probe).map(Access::Reduced) }
     }
 

@@ -12,12 +12,17 @@ pub enum PolicySource<'a> {
     Bundled(&'static str),
     Stdin,
     File(&'a Path),
+    /// Bytes that have been read already, and are never taken for a component.
+    Toml(&'a [u8]),
 }
 
 pub type Found<T> = Result<Answer<T>, Error>;
 
 /// The detector with one policy, and the user's corrections.
 pub trait Judge {
+    /// Gives these warnings about its policy with each verdict and each answer.
+    #[must_use]
+    fn with_warnings(self, warnings: &[Warning]) -> Self;
     fn verdict(&self, probes: &dyn Probes) -> Found<Verdict>;
     fn tags(&self, probes: &dyn Probes) -> Found<Vec<Tag>>;
     fn can(&self, what: Ability, probes: &dyn Probes) -> Found<Finding>;

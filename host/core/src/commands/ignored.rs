@@ -68,9 +68,7 @@ impl Ask {
                 Uses { json: false, ..Uses::VERDICT }
             }
             Self::Is { .. } => Uses { snapshot: true, ..Uses::NONE },
-            Self::Login | Self::Can { .. } => {
-                Uses { env: true, assume: true, snapshot: true, ..Uses::NONE }
-            }
+            Self::Login | Self::Can { .. } => Uses { json: false, ..Uses::ALL },
             Self::Tags { all } => Uses { json: true, snapshot: !all, ..Uses::NONE },
         }
     }

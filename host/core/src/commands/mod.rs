@@ -7,6 +7,7 @@
 #[cfg(feature = "command-line")]
 pub mod arguments;
 pub mod calls;
+mod detectors;
 mod host;
 #[cfg(feature = "command-line")]
 pub mod ignored;

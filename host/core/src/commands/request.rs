@@ -35,7 +35,7 @@ pub struct Request {
 /// Who wrote the options, and so what messages call them.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Caller {
-    /// It has flags, `HOSTKIND_POLICY`, and `-` for stdin.
+    /// It has flags, and `-` for stdin.
     CommandLine,
     #[default]
     Package,
@@ -83,7 +83,7 @@ pub fn read_input<T>(
     read_file(path, read)
 }
 
-fn read_file<T>(
+pub(super) fn read_file<T>(
     path: &Path,
     read: impl FnOnce(&mut dyn Read) -> Result<T, Error>,
 ) -> Result<T, Error> {
@@ -131,7 +131,7 @@ impl Request {
         })
     }
 
-    fn corrections(&self) -> Result<Corrections, Error> {
+    pub(super) fn corrections(&self) -> Result<Corrections, Error> {
         let forced = self.forced()?.map(|it| it.verdict);
         Ok(Corrections { forced, assumed: self.assumed(text_variable("HOSTKIND_ASSUME"))? })
     }
@@ -142,48 +142,14 @@ impl Request {
         no_options.corrections().and(no_options.chosen_place()).map(drop)
     }
 
-    pub fn detector<H: Host>(&self, host: &H) -> Result<H::Detector, Error> {
-        self.load(host, self.chosen_policy(), self.corrections()?)
-    }
-
-    /// For commands that this machine's `HOSTKIND_ENV` and `HOSTKIND_ASSUME` do not apply to.
-    pub fn detector_without_variables<H: Host>(&self, host: &H) -> Result<H::Detector, Error> {
+    /// The options alone, without `HOSTKIND_ENV` and `HOSTKIND_ASSUME`.
+    pub(super) fn given_corrections(&self) -> Result<Corrections, Error> {
         let forced = Self::parse_mode(self.given_mode())?.map(|it| it.verdict);
-        self.load(host, self.chosen_policy(), Corrections { forced, assumed: self.assumed(None)? })
-    }
-
-    /// For the answers, which no policy changes. A component could take long to compile.
-    pub fn detector_for_answers<H: Host>(&self, host: &H) -> Result<H::Detector, Error> {
-        self.load(host, None, self.corrections()?)
-    }
-
-    /// For the tags, which nothing changes.
-    pub fn detector_for_tags<H: Host>(&self, host: &H) -> Result<H::Detector, Error> {
-        self.load(host, None, Corrections::default())
-    }
-
-    /// For a verdict, which needs no policy when the user has chosen it.
-    pub fn detector_for_verdict<H: Host>(&self, host: &H) -> Result<H::Detector, Error> {
-        let corrections = self.corrections()?;
-        self.load(host, self.chosen_policy().filter(|_| corrections.forced.is_none()), corrections)
+        Ok(Corrections { forced, assumed: self.assumed(None)? })
     }
 
     pub fn verdict(&self, host: &impl Host) -> Found<Verdict> {
         self.detector_for_verdict(host)?.verdict(&*self.probes(host)?)
-    }
-
-    /// `chosen` is a policy's name or path, with whatever gave it.
-    pub fn load<H: Host>(
-        &self,
-        host: &H,
-        chosen: Option<(PathBuf, &str)>,
-        corrections: Corrections,
-    ) -> Result<H::Detector, Error> {
-        let source = match &chosen {
-            None => PolicySource::Bundled(policy::DEFAULT),
-            Some((name, by)) => self.policy_source(name, by)?,
-        };
-        host.load(source, self.grant()?, corrections)
     }
 
     pub fn policy_source<'a>(&self, name: &'a Path, by: &str) -> Result<PolicySource<'a>, Error> {
@@ -209,12 +175,11 @@ impl Request {
     /// The policy's name or path, and the option or variable that gave it.
     pub fn chosen_policy(&self) -> Option<(PathBuf, &'static str)> {
         const VARIABLE: &str = "HOSTKIND_POLICY";
-        let inherited = || variable(VARIABLE).filter(|_| self.caller == Caller::CommandLine);
         let given = self.policy.clone().map(|path| (path, self.name("--policy")));
-        given.or_else(|| Some((inherited()?.into(), VARIABLE)))
+        given.or_else(|| Some((variable(VARIABLE)?.into(), VARIABLE)))
     }
 
-    fn grant(&self) -> Result<Grant, Error> {
+    pub(super) fn grant(&self) -> Result<Grant, Error> {
         let mut grant = self.allow_env.iter().fold(Grant::new(), Grant::allow_env);
         for path in &self.allow_paths {
             grant = grant.allow_path(path).map_err(|error| mistake("--allow-path", error))?;
@@ -241,6 +206,15 @@ impl Request {
             format!("the answers are those of the place `{name}`; unset it to judge this machine");
         let warning = Warning::new(WarningKind::Ambiguous, format_args!("env {by}"), &message);
         Ok(Some(place.with_doubt(warning)))
+    }
+
+    /// Whether an option gives a machine to judge in place of this one.
+    pub(super) fn gives_a_machine(&self) -> bool {
+        self.snapshot.is_some() || self.place.is_some()
+    }
+
+    pub(super) fn judges_this_machine(&self) -> bool {
+        !self.gives_a_machine() && variable("HOSTKIND_PLACE").is_none()
     }
 
     fn given_place(&self) -> Result<Option<Snapshot>, Error> {

@@ -73,6 +73,32 @@ impl<'a> Goals<'a> {
         sums.iter().map(Sum::reduced).collect()
     }
 
+    /// The sums of a goal in which some signals match and others miss. None if one is among both.
+    pub(super) fn requiring(
+        &self,
+        matching: impl Iterator<Item = &'a Signal>,
+        missing: impl Iterator<Item = &'a Signal>,
+    ) -> Option<Vec<Sum>> {
+        let mut none_match = self.sum(self.impossible, -1).negated();
+        for signal in missing {
+            none_match.weights[self.index(signal)] = -1;
+        }
+        let mut sums = Vec::new();
+        for index in matching.map(|signal| self.index(signal)) {
+            if none_match.weights[index] < 0 {
+                return None;
+            }
+            sums.push_mut(self.sum([], -1)).weights[index] = 1;
+        }
+        sums.push(none_match);
+        Some(sums)
+    }
+
+    /// Where a signal's weight is in a sum.
+    pub(super) fn index(&self, signal: &Signal) -> usize {
+        self.indices[&lists(signal)]
+    }
+
     /// The names of the signals that are not the same in both policies.
     pub(super) fn changed(&self) -> BTreeSet<&'a str> {
         let [first, second] = self.policies.map(|policy| {

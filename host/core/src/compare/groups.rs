@@ -2,20 +2,23 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::{self, Display};
 
 use serde_json::json;
 
+use super::reason::{Assumed, Change, Reason};
 use crate::facts::Snapshot;
-use crate::formats::{Report, Verdict};
+use crate::formats::{Login, Report, Verdict};
 
-/// Machines whose verdict changes in one direction, for one reason.
+/// Machines whose verdict, login or both change in one way, for one reason.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Group {
-    /// Under the first policy and under the second.
+    /// Under the first policy and under the second. They are equal if only the login changes.
     pub verdicts: [Verdict; 2],
-    /// The fewest differences between the policies that are enough to change the verdict.
+    /// The same for the login, if it changes.
+    pub logins: Option<[Login; 2]>,
+    /// The fewest differences between the policies that are enough to change the verdict, and the
+    /// assumptions that differ if the login changes.
     pub changes: Vec<Change>,
     /// The machine with the fewest facts that was found.
     pub smallest: Difference,
@@ -23,7 +26,7 @@ pub struct Group {
     pub named: Vec<(String, Difference)>,
 }
 
-/// One machine on which the verdicts differ.
+/// One machine on which the verdicts or the logins differ.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Difference {
@@ -33,22 +36,11 @@ pub struct Difference {
     pub scores: [i64; 2],
 }
 
-/// Something that counts otherwise under the second policy.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Change {
-    /// A signal, with what it adds to the score under each: 0 where it is missing or misses.
-    Signal(String, [i64; 2]),
-    /// The two thresholds.
-    Threshold([i64; 2]),
-    /// A component's score, where its signals do not account for it.
-    Score,
-}
-
-pub(super) type Reason = (bool, Vec<Change>);
-
 #[derive(Default)]
-pub(super) struct Groups(BTreeMap<Reason, Found>);
+pub(super) struct Groups {
+    found: BTreeMap<Reason, Found>,
+    assumed: [Assumed; 2],
+}
 
 #[derive(Default)]
 struct Found {
@@ -60,14 +52,22 @@ struct Found {
 type Judge<'a> = &'a mut dyn FnMut(&Snapshot) -> Option<[Report; 2]>;
 
 impl Groups {
+    pub(super) fn new(assumed: [Assumed; 2]) -> Self {
+        Self { found: BTreeMap::new(), assumed }
+    }
+
     pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.found.is_empty()
+    }
+
+    pub(super) fn reason(&self, reports: &[Report; 2]) -> Option<Reason> {
+        Reason::of(reports, &self.assumed)
     }
 
     pub(super) fn add(&mut self, name: Option<String>, snapshot: Snapshot, reports: &[Report; 2]) {
-        let Some(reason) = reason(reports) else { return };
+        let Some(reason) = self.reason(reports) else { return };
         let (found, difference) =
-            (self.0.entry(reason).or_default(), Difference::new(snapshot, reports));
+            (self.found.entry(reason).or_default(), Difference::new(snapshot, reports));
         if let Some(name) = name {
             return found.named.push((name, difference));
         }
@@ -76,64 +76,34 @@ impl Groups {
 
     /// Simple reasons come first. A made machine that only mixes earlier reasons is left out.
     pub(super) fn finish(self, judge: Judge) -> Vec<Group> {
-        let mut all: Vec<_> = self.0.into_iter().collect();
+        let mut all: Vec<_> = self.found.into_iter().collect();
         all.sort_by_cached_key(|(reason, found)| {
             let size = found.made.as_ref().map(Difference::size);
-            (Reverse(reason.0), reason.1.len(), Reverse(found.named.len()), size)
+            (reason.verdicts, reason.changes.len(), Reverse(found.named.len()), size)
         });
         let (mut groups, mut shown) = (Vec::new(), BTreeSet::new());
         for (reason, Found { made, named }) in all {
-            let new = reason.1.iter().filter(|&it| shown.insert((reason.0, it.clone()))).count();
-            let shrunk = named.first().map(|(_, first)| shrink(first, &reason, judge));
-            let made = made.filter(|_| new > 0 || shrunk.is_some());
+            let Reason { verdicts, logins, changes } = &reason;
+            let is_new = |change: &&Change| shown.insert((*verdicts, *logins, (*change).clone()));
+            if changes.iter().filter(is_new).count() == 0 && named.is_empty() {
+                continue;
+            }
+            let mut shrink = |start: &Difference| shrink(start, &reason, &self.assumed, judge);
+            let shrunk = named.first().map(|(_, first)| shrink(first));
+            // A machine that was made for a login may hold all of a place's facts.
+            let made = made.map(|made| if logins.is_some() { shrink(&made) } else { made });
             let Some(smallest) = shrunk.into_iter().chain(made).min_by_key(Difference::size) else {
                 continue;
             };
-            let verdicts = match reason.0 {
-                true => [Verdict::Local, Verdict::Server],
-                false => [Verdict::Server, Verdict::Local],
-            };
-            groups.push(Group { verdicts, changes: reason.1, smallest, named });
+            let Reason { verdicts, logins, changes } = reason;
+            groups.push(Group { verdicts, logins, changes, smallest, named });
         }
         groups
     }
 }
 
-/// Defines what counts as a difference between two reports. Gives whether the verdict becomes
-/// `server`, and the largest changes that are enough for that.
-pub(super) fn reason([a, b]: &[Report; 2]) -> Option<Reason> {
-    if a.verdict == b.verdict {
-        return None;
-    }
-    let mut added = BTreeMap::<&str, [i64; 2]>::new();
-    for (side, report) in [a, b].into_iter().enumerate() {
-        for signal in report.signals.iter().filter(|signal| signal.matched) {
-            added.entry(&signal.name).or_default()[side] += i64::from(signal.weight);
-        }
-    }
-    let thresholds = [a, b].map(|report| report.threshold.unwrap_or_default());
-    let to_server = b.verdict == Verdict::Server;
-    let toward =
-        |from: i64, to: i64| (i128::from(to) - i128::from(from)) * if to_server { 1 } else { -1 };
-    let signals =
-        added.into_iter().map(|(name, it)| (toward(it[0], it[1]), Change::Signal(name.into(), it)));
-    let mut changes: Vec<_> = signals.collect();
-    changes.push((toward(thresholds[1], thresholds[0]), Change::Threshold(thresholds)));
-    changes.retain(|(push, _)| *push > 0);
-    changes.sort_by_key(|(push, _)| Reverse(*push));
-    // Undo the smallest for as long as the second verdict stands.
-    let mut spare = toward(thresholds[1], b.score.unwrap_or_default()) - i128::from(!to_server);
-    while let Some((push, _)) = changes.pop_if(|(push, _)| *push <= spare) {
-        spare -= push;
-    }
-    let mut changes: Vec<_> = changes.into_iter().map(|(_, change)| change).collect();
-    changes.extend(changes.is_empty().then_some(Change::Score));
-    changes.sort();
-    Some((to_server, changes))
-}
-
-/// Leaves out ever smaller runs of facts, while the verdicts still differ for the same reason.
-fn shrink(start: &Difference, wanted: &Reason, judge: Judge) -> Difference {
+/// Leaves out ever smaller runs of facts, while the reports still differ for the same reason.
+fn shrink(start: &Difference, wanted: &Reason, assumed: &[Assumed; 2], judge: Judge) -> Difference {
     let (mut smallest, mut facts) = (start.clone(), start.snapshot.facts());
     // Variables are the easiest to read, so they are the last to go.
     facts.reverse();
@@ -144,7 +114,7 @@ fn shrink(start: &Difference, wanted: &Reason, judge: Judge) -> Difference {
             let rest = [&facts[..at], &facts[facts.len().min(at + run)..]].concat();
             let snapshot = Snapshot::from_facts(rest.clone());
             let Some(reports) = judge(&snapshot) else { return smallest };
-            match reason(&reports).as_ref() == Some(wanted) {
+            match Reason::of(&reports, assumed).as_ref() == Some(wanted) {
                 true => (smallest, facts) = (Difference::new(snapshot, &reports), rest),
                 false => at += run,
             }
@@ -171,17 +141,26 @@ impl Difference {
 }
 
 impl Group {
-    /// Each machine in the case format, expecting the second policy's verdict. The smallest is first.
+    /// Each machine in the case format, expecting the second policy's verdict, and its login if that
+    /// changes. The smallest is first.
     pub fn cases(&self) -> impl Iterator<Item = impl serde::Serialize> {
         let why = self.changes.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
-        let smallest = (format!("{} by {why}", self.verdicts[1]), &self.smallest);
+        let [before, after] = [0, 1].map(|side| match self.logins {
+            Some(logins) => format!("{} and {}", self.verdicts[side], logins[side]),
+            None => self.verdicts[side].to_string(),
+        });
+        let expect = match self.logins {
+            Some([_, login]) => json!({"verdict": self.verdicts[1], "login": login}),
+            None => json!({"verdict": self.verdicts[1]}),
+        };
+        let smallest = (format!("{after} by {why}"), &self.smallest);
         let named = self.named.iter().map(|(name, difference)| (name.clone(), difference));
         [smallest].into_iter().chain(named).map(move |(name, difference)| CaseLine {
             name,
-            note: format!("was {}; {why}", self.verdicts[0]),
+            note: format!("was {before}; {why}"),
             // A capture that never recorded a policy's fact would fail as a case.
             snapshot: Snapshot::from_facts(difference.snapshot.facts()),
-            expect: json!({"verdict": self.verdicts[1]}),
+            expect: expect.clone(),
         })
     }
 }
@@ -192,14 +171,4 @@ struct CaseLine {
     note: String,
     snapshot: Snapshot,
     expect: serde_json::Value,
-}
-
-impl Display for Change {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Signal(name, [from, to]) => write!(out, "{name}: {from} -> {to}"),
-            Self::Threshold([from, to]) => write!(out, "the threshold: {from} -> {to}"),
-            Self::Score => write!(out, "the score"),
-        }
-    }
 }

@@ -3,12 +3,14 @@
 use std::collections::VecDeque;
 
 use super::choices::{self, Choice};
-use super::goals::{Goal, Goals};
+use super::goals::{Goal, Goals, Sum};
+use super::reason::Reason;
 use super::search::{Pick, Search};
-use super::{Change, Trial, groups, tags};
+use super::{Change, Trial, logins, tags};
 use crate::base::Error;
-use crate::facts::Snapshot;
 use crate::facts::snapshot::Fact;
+use crate::facts::{Snapshot, known_places};
+use crate::formats::Verdict;
 use crate::formats::policy::Policy;
 
 /// What the search may spend on each direction in which a verdict can change.
@@ -17,31 +19,87 @@ const WORK: usize = 30_000_000;
 const MACHINES: usize = 1_000;
 /// How many changed signals get machines of their own. They share one direction's budget.
 const CHANGED_SIGNALS: usize = 64;
+/// How many ways in which the logins could differ are examined.
+const LOGIN_GOALS: usize = 1_000;
+/// How many of those get machines.
+const CHANGED_LOGINS: usize = 16;
+/// Each of those gets this part of one direction's budget.
+const LOGIN_SHARES: usize = 4;
 
-/// Gives whether it has shown that the verdicts can never differ.
+/// Gives whether it has shown that neither the verdicts nor the logins can ever differ.
 pub(super) fn try_made(trial: &mut Trial, policies: [&Policy; 2]) -> Result<bool, Error> {
+    let verdicts_agree = search_for(trial, policies, try_verdicts)?;
+    let assuming = policies.map(Policy::for_answers);
+    let assuming = assuming.each_ref();
+    let logins_agree =
+        search_for(trial, assuming, |builder, goals| try_logins(builder, goals, assuming))?;
+    Ok(verdicts_agree && logins_agree)
+}
+
+/// Sets up a search over the conditions of two policies.
+fn search_for(
+    trial: &mut Trial,
+    policies: [&Policy; 2],
+    run: impl FnOnce(&mut Builder, &Goals) -> Result<bool, Error>,
+) -> Result<bool, Error> {
     let impossible = tags::impossible(policies);
     let goals = Goals::new(policies, &impossible);
     let choices = choices::of(goals.signals.iter().flat_map(|signal| signal.conditions()));
     let search = Search::new(&goals.signals, &choices);
-    let mut builder = Builder { trial, goals: &goals, choices: &choices, search, last_machine: 0 };
+    run(&mut Builder { trial, choices: &choices, search, last_machine: 0 }, &goals)
+}
+
+fn try_verdicts(builder: &mut Builder, goals: &Goals) -> Result<bool, Error> {
     let changed: Vec<_> = goals.changed().into_iter().take(CHANGED_SIGNALS).collect();
+    let mut rules_out = |goal, shares| {
+        builder.rules_out(&goals.sums(goal), shares, |_, built| Ok(built.meets(goal)))
+    };
     let mut are_equal = true;
     for server in [1, 0] {
-        if builder.rules_out(Goal { server, signal: None }, 1)? {
+        if rules_out(Goal { server, signal: None }, 1)? {
             continue;
         }
         are_equal = false;
         for &name in &changed {
-            builder.rules_out(Goal { server, signal: Some(name) }, changed.len().max(4))?;
+            rules_out(Goal { server, signal: Some(name) }, changed.len().max(4))?;
         }
     }
     Ok(are_equal)
 }
 
+fn try_logins(builder: &mut Builder, goals: &Goals, policies: [&Policy; 2]) -> Result<bool, Error> {
+    let login_goals = logins::goals(goals, policies, LOGIN_GOALS);
+    let mut open = 0;
+    for sums in &login_goals {
+        if !builder.rules_out(sums, LOGIN_SHARES, shows_other_login)? {
+            open += 1;
+        }
+        if open == CHANGED_LOGINS {
+            break;
+        }
+    }
+    Ok(open == 0 && login_goals.len() < LOGIN_GOALS)
+}
+
+/// An assumption shows only on a machine whose own answer is another, such as a desktop for
+/// `browser=no`. So the facts are also tried on top of each place.
+fn shows_other_login(trial: &mut Trial, built: &Built) -> Result<bool, Error> {
+    let differs = |reason: Option<&Reason>| reason.is_some_and(|why| why.logins.is_some());
+    if differs(built.reason.as_ref()) {
+        return Ok(true);
+    }
+    for place in known_places() {
+        let facts = [place.snapshot().facts(), built.facts.clone()].concat();
+        let reports = trial.try_made(Snapshot::from_facts(facts))?;
+        if differs(trial.groups.reason(&reports).as_ref()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 struct Builder<'a, 'b> {
     trial: &'a mut Trial<'b>,
-    goals: &'a Goals<'a>,
     choices: &'a [Choice<'a>],
     search: Search,
     /// The count of made machines at which the present goal is given up.
@@ -50,8 +108,12 @@ struct Builder<'a, 'b> {
 
 impl Builder<'_, '_> {
     /// Tries machines for a goal, within its share of the budget. True if none can meet it.
-    fn rules_out(&mut self, goal: Goal, shares: usize) -> Result<bool, Error> {
-        let sums = self.goals.sums(goal);
+    fn rules_out(
+        &mut self,
+        sums: &[Sum],
+        shares: usize,
+        is_met: impl Fn(&mut Trial, &Built) -> Result<bool, Error>,
+    ) -> Result<bool, Error> {
         // No machine is needed to see this, so it holds even where a choice is incomplete.
         if sums.iter().any(|sum| sum.constant < 0 && sum.weights.iter().all(|each| *each <= 0)) {
             return Ok(true);
@@ -59,14 +121,14 @@ impl Builder<'_, '_> {
         let (mut work, mut attempts) = (WORK / shares, VecDeque::from([Vec::new()]));
         self.last_machine = self.trial.made + MACHINES / shares;
         while let Some(bans) = attempts.pop_front() {
-            let Some(picks) = self.search.solve(&sums, &bans, &mut work) else {
+            let Some(picks) = self.search.solve(sums, &bans, &mut work) else {
                 if bans.is_empty() {
                     return Ok(work > 0 && self.choices.iter().all(|choice| choice.is_complete));
                 }
                 continue;
             };
             let built = self.build(&picks)?;
-            if built.meets(goal) || self.trial.made >= self.last_machine {
+            if is_met(self.trial, &built)? || self.trial.made >= self.last_machine {
                 break;
             }
             // The picks cannot all hold together, so each further attempt rules out one of them.
@@ -108,17 +170,14 @@ impl Builder<'_, '_> {
     }
 
     fn judge(&mut self, facts: Vec<Fact>, picks: &[Pick]) -> Result<Built, Error> {
-        let machine = Snapshot::from_facts(facts.clone());
-        let reports = self.trial.reports(&machine)?;
-        self.trial.groups.add(None, machine, &reports);
-        self.trial.made += 1;
+        let reports = self.trial.try_made(Snapshot::from_facts(facts.clone()))?;
         let mut wrong_tags = Vec::new();
         for (index, choice) in self.choices.iter().enumerate() {
             let Some(name) = choice.tag() else { continue };
             let (pick, has) = (pick_for(index, picks), reports[0].tags.iter().any(|t| t.is(name)));
             wrong_tags.extend((has != (pick.option > 0)).then_some(pick));
         }
-        Ok(Built { facts, wrong_tags, reason: groups::reason(&reports) })
+        Ok(Built { facts, wrong_tags, reason: self.trial.groups.reason(&reports) })
     }
 
     /// The choices that are about any of these facts.
@@ -137,14 +196,15 @@ struct Built {
     facts: Vec<Fact>,
     /// The picks of tags that the machine does not follow.
     wrong_tags: Vec<Pick>,
-    reason: Option<groups::Reason>,
+    reason: Option<Reason>,
 }
 
 impl Built {
     fn meets(&self, goal: Goal) -> bool {
-        let Some((to_server, changes)) = &self.reason else { return false };
+        let Some(Reason { verdicts, changes, .. }) = &self.reason else { return false };
         let is_named = |change: &Change| matches!(change, Change::Signal(name, _) if goal.signal == Some(name));
-        usize::from(*to_server) == goal.server
+        verdicts[goal.server] == Verdict::Server
+            && verdicts[1 - goal.server] == Verdict::Local
             && (goal.signal.is_none() || changes.iter().any(is_named))
     }
 

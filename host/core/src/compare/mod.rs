@@ -1,19 +1,23 @@
 //! Finds the machines on which two policies differ.
 //!
-//! `goals` says what such a machine must do, and `choices` what a machine can be. `search` then
+//! `goals` and `logins` say what such a machine must do, and `choices` what a machine can be. `search` then
 //! finds picks that meet a goal or shows that there are none, and `machines` turns them into facts.
-//! Every verdict that is shown comes from the detector.
+//! Every verdict and login that is shown comes from the detector.
 
 mod choices;
 mod goals;
 mod groups;
+mod logins;
 mod machines;
+mod reason;
 mod search;
 mod tags;
 mod texts;
 
 use groups::Groups;
-pub use groups::{Change, Difference, Group};
+pub use groups::{Difference, Group};
+use reason::Assumed;
+pub use reason::Change;
 
 use crate::base::{Error, Place};
 use crate::facts::{Snapshot, Warning, known_places};
@@ -70,7 +74,8 @@ pub fn compare(
     given: impl IntoIterator<Item = (String, Snapshot)>,
 ) -> Result<Comparison, Error> {
     let policies = sides[0].policy.zip(sides[1].policy).map(<[_; 2]>::from);
-    let mut trial = Trial { sides, made: 0, groups: Groups::default(), warnings: Vec::new() };
+    let assumed = sides.each_ref().map(|side| side.policy.map(Assumed::by).unwrap_or_default());
+    let mut trial = Trial { sides, made: 0, groups: Groups::new(assumed), warnings: Vec::new() };
     let empty = trial.reports(&Snapshot::new())?;
     // What an empty machine gives is about the policy.
     empty.iter().for_each(|report| trial.note(&report.policy, &report.warnings));
@@ -121,6 +126,13 @@ impl Trial<'_> {
                 self.warnings.push((name.into(), warning.clone()));
             }
         }
+    }
+
+    fn try_made(&mut self, machine: Snapshot) -> Result<[Report; 2], Error> {
+        let reports = self.reports(&machine)?;
+        self.groups.add(None, machine, &reports);
+        self.made += 1;
+        Ok(reports)
     }
 
     fn try_named(&mut self, name: String, machine: Snapshot) -> Result<(), Error> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::facts::Snapshot;
 use crate::facts::snapshot::Fact;
+use crate::formats::Assumptions;
 use crate::formats::known_tags;
 use crate::formats::policy::{Policy, Signal};
 
@@ -37,7 +38,8 @@ pub(super) fn impossible(policies: [&Policy; 2]) -> Vec<Signal> {
     let mut forbid = |all: &[&str], none: &[&str]| {
         let conditions = |names: &[&str]| names.iter().map(|name| named[name].clone()).collect();
         let (all, none) = (conditions(all), conditions(none));
-        signals.push(Signal { name: String::new(), weight: 1, any: Vec::new(), all, none });
+        let assume = Assumptions::new();
+        signals.push(Signal { name: String::new(), weight: 1, assume, any: Vec::new(), all, none });
     };
     for &name in named.keys() {
         let parent = category(name);

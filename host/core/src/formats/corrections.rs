@@ -1,12 +1,13 @@
 //! What users say that they know better.
 
 use std::collections::BTreeMap;
+use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use super::{Ability, Login, Truth, Verdict};
 use crate::base::{Error, Place};
 
-/// Answers that the user sets. The login follows from them.
+/// Answers that the user or a policy's signal sets. The login follows from them.
 ///
 /// It parses what `--assume` takes: `QUESTION=yes`, `QUESTION=no` or `login=WAY`, with commas
 /// between several. Of two for one question, the later counts.
@@ -17,7 +18,7 @@ use crate::base::{Error, Place};
 /// assert_eq!(assumed, "login=none".parse()?);
 /// # Ok::<(), hostkind_core::base::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Assumptions(BTreeMap<Ability, bool>);
 
 /// The WIT's `corrections`.
@@ -58,9 +59,32 @@ impl Assumptions {
         self.0.iter().map(|(ability, holds)| (*ability, *holds))
     }
 
+    /// Whether no answer is set.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The answer that is set for a question, if any.
+    pub fn get(&self, ability: Ability) -> Option<bool> {
+        self.0.get(&ability).copied()
+    }
+
     pub(crate) fn followed_by(mut self, later: Self) -> Self {
         self.0.extend(later.0);
         self
+    }
+}
+
+/// As `--assume` takes them, with `login=WAY` for the answers that it stands for.
+impl Display for Assumptions {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let login = Login::ALL.iter().find(|login| self.clone().with_login(**login) == *self);
+        let implied = login.map_or_else(Self::new, |login| Self::new().with_login(*login));
+        let mut items = Vec::from_iter(login.map(|login| format!("login={login}")));
+        for (ability, holds) in self.iter().filter(|(ability, _)| implied.get(*ability).is_none()) {
+            items.push(format!("{ability}={}", if holds { Truth::Yes } else { Truth::No }));
+        }
+        out.pad(&items.join(","))
     }
 }
 

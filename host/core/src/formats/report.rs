@@ -11,7 +11,7 @@ use crate::base::{Error, Place};
 use crate::facts::Warning;
 
 /// Where a process runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
@@ -53,7 +53,7 @@ pub struct Report {
     /// What the process runs in, sorted.
     #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
     pub tags: Vec<Tag>,
-    /// What this process can count on. They do not depend on the policy.
+    /// What this process can count on.
     #[serde(flatten, serialize_with = "with_evidence")]
     #[cfg_attr(feature = "schema", schemars(with = "Answered"))]
     pub answers: Answers,
@@ -67,7 +67,7 @@ pub struct Report {
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Answered<'a> {
-    /// What this process can count on. They do not depend on the policy.
+    /// What this process can count on.
     #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<Ability, super::Truth>"))]
     answers: &'a Answers,
     /// The reason for each answer, for people. The wording may change.

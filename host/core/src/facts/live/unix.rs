@@ -112,7 +112,7 @@ pub(super) fn may_listen() -> Truth {
 }
 
 /// The file may have become a FIFO since it was looked at, and some files in /proc wait for data.
-pub(super) fn open_without_blocking(path: &Path) -> io::Result<File> {
+pub(crate) fn open_without_blocking(path: &Path) -> io::Result<File> {
     let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
     Ok(open(path, flags, Mode::empty())?.into())
 }

@@ -3,7 +3,7 @@
 use std::env;
 use std::ffi::OsString;
 
-use hostkind_model::values::Identifier;
+use hostkind_model::values::{Identifier, Text};
 
 use super::{Live, cpu, system};
 use crate::facts::processes::gather;
@@ -61,6 +61,7 @@ impl Probes for LiveView {
     fn system(&self, name: &str) -> Result<String, Failure> {
         gather!(name, {
             OS => Some(Identifier(env::consts::OS.into())),
+            HOSTNAME => Some(Text(gethostname::gethostname().to_string_lossy().into())),
             HYPERVISOR => cpu::hypervisor().map(Identifier),
         } else system::fact(self, name))
     }

@@ -31,7 +31,7 @@ pub(super) fn survey(survey: &Processes) -> Option<&Survey> {
 }
 
 /// Pipes and devices have a namespace of their own here, which no granted path reaches.
-pub(super) fn open_without_blocking(path: &Path) -> io::Result<File> {
+pub(crate) fn open_without_blocking(path: &Path) -> io::Result<File> {
     File::open(path)
 }
 

@@ -34,18 +34,23 @@ pub(crate) struct PolicyFormat {
 
 pub(super) type Conditions = Option<Spanned<Vec<Spanned<Condition>>>>;
 
-/// Adds its weight to the score when each of its lists holds. It needs at least one list,
-/// unless it only gives an inherited signal another weight.
+/// Adds its weight to the score, and assumes its answers, when each of its lists holds. It needs at
+/// least one list, unless it only changes an inherited signal's weight or answers.
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(extend("anyOf" = [
+    {"required": ["weight"]}, {"required": ["assume"]},
+])))]
 #[serde(deny_unknown_fields, expecting = "a signal")]
 pub(super) struct Signal {
     /// Unique within the policy.
     #[cfg_attr(feature = "schema", schemars(with = "String", pattern(r"\S")))]
     pub(super) name: Spanned<String>,
-    /// An integer, which may be negative.
-    #[cfg_attr(feature = "schema", schemars(with = "i64", range(min = -crate::base::limits::WEIGHT, max = crate::base::limits::WEIGHT)))]
-    pub(super) weight: Spanned<i64>,
+    /// An integer, which may be negative. A signal with `assume` may leave it out.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<i64>", range(min = -crate::base::limits::WEIGHT, max = crate::base::limits::WEIGHT)))]
+    pub(super) weight: Option<Spanned<i64>>,
+    /// Answers to take as given when it matches, such as `login=none` or `browser=yes,callback=no`.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>", extend("allOf" = [shape::assumptions()])))]
+    pub(super) assume: Option<Spanned<String>>,
     /// At least one of these holds.
     #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<Condition>>", length(min = 1)))]
     pub(super) any: Conditions,
@@ -102,7 +107,27 @@ pub(super) struct Condition {
 mod shape {
     use serde_json::{Value, json};
 
+    use crate::formats::{Ability, Login};
     use crate::input::schema::ABSOLUTE_PATH;
+
+    pub(super) fn assumptions() -> Value {
+        // JSON Schema's patterns have no flag for the letter case.
+        let any_case = |word: &str| -> String {
+            let either = |letter: char| match letter {
+                '-' => letter.to_string(),
+                _ => format!("[{letter}{}]", letter.to_ascii_uppercase()),
+            };
+            word.chars().map(either).collect()
+        };
+        let one_of = |words: Vec<&str>| {
+            format!(r"\s*({})\s*", Vec::from_iter(words.into_iter().map(any_case)).join("|"))
+        };
+        let question = one_of(Ability::ALL.iter().map(|ability| ability.name()).collect());
+        let way = one_of(Login::ALL.iter().map(|login| login.name()).collect());
+        let (answer, login) = (one_of(vec!["yes", "no"]), one_of(vec!["login"]));
+        let item = format!("({question}={answer}|{login}={way})");
+        json!({"pattern": format!("^{item}(,{item})*$")})
+    }
 
     pub(super) fn local_path() -> Value {
         json!({"pattern": ABSOLUTE_PATH, "not": {"pattern": r"[/\\]\.\.([/\\]|$)|^/\\"}})

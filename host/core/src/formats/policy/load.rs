@@ -11,7 +11,7 @@ use super::{BUNDLED, Bundled, Check, Condition, Loaded, Policy, Signal, slips};
 use crate::access::Grant;
 use crate::base::{Error, Place, limits};
 use crate::facts::{Warning, WarningKind, paths};
-use crate::formats::catalog;
+use crate::formats::{Assumptions, catalog};
 use crate::input::{self, suggest};
 
 /// Past this many, slips are only counted.
@@ -41,18 +41,17 @@ pub(super) fn load(text: &str, grant: Grant, bundled: Bundled) -> Result<Loaded,
         let place = Spanned::new(listed.span(), ());
         let signal = loader.signal(listed)?;
         own.extend(signal.conditions().cloned());
-        match loader.inherited.iter_mut().find(|it| it.name == signal.name) {
-            Some(old) if signal.conditions().next().is_none() => old.weight = signal.weight,
-            Some(old) => *old = signal,
-            None => added.push(signal),
-        }
+        added.extend(loader.replace_inherited(signal));
         if loader.inherited.len() + added.len() > limits::SIGNALS {
             let message = format!("this is past the limit of {} signals", limits::SIGNALS);
             return Err(loader.error(&place, message));
         }
     }
+    let signals: Vec<_> = std::mem::take(&mut loader.inherited).into_iter().chain(added).collect();
+    if let Some(extends) = &extends {
+        loader.check_inherited_commands(&signals, extends)?;
+    }
     let warnings = loader.take_warnings();
-    let signals = loader.inherited.into_iter().chain(added).collect();
     let (policy, own_signals) = (Policy { name, threshold, signals }, extends.map(|_| titles));
     Ok(Loaded { policy, grant: loader.grant, own, own_signals, warnings })
 }
@@ -106,6 +105,39 @@ impl Loader<'_> {
         }
     }
 
+    /// Puts a signal in the place of the inherited one of its name. Gives it back if it belongs at
+    /// the end: it is new, or it assumes something, and assumptions apply in the file's order.
+    fn replace_inherited(&mut self, mut signal: Signal) -> Option<Signal> {
+        let Some(index) = self.inherited.iter().position(|old| old.name == signal.name) else {
+            return Some(signal);
+        };
+        let old = self.inherited.remove(index);
+        if signal.conditions().next().is_none() {
+            signal = Signal { weight: signal.weight, assume: signal.assume, ..old };
+        }
+        if !signal.assume.is_empty() {
+            return Some(signal);
+        }
+        self.inherited.insert(index, signal);
+        None
+    }
+
+    /// The file's own commands were checked as they were read, so any that fails here is inherited.
+    fn check_inherited_commands(
+        &self,
+        signals: &[Signal],
+        extends: &Spanned<String>,
+    ) -> Result<(), Error> {
+        let conditions = signals.iter().flat_map(Signal::conditions);
+        for Condition { words, .. } in conditions.filter(|each| each.subject == "command") {
+            if let Some(remedy) = self.grant.bars_command(words) {
+                let message = format!("that policy runs `{}`; {remedy}", words.join(" "));
+                return Err(self.error(extends, message));
+            }
+        }
+        Ok(())
+    }
+
     fn slip_of_name(&mut self, name: &str) -> Option<String> {
         if !self.loose_names.insert(slips::loose(name)) {
             return Some(
@@ -157,7 +189,8 @@ impl Loader<'_> {
     }
 
     fn signal(&mut self, signal: Spanned<format::Signal>) -> Result<Signal, Error> {
-        let format::Signal { name, weight, any, all, none } = signal.into_inner();
+        let place = Spanned::new(signal.span(), ());
+        let format::Signal { name, weight, assume, any, all, none } = signal.into_inner();
         let title = name.get_ref();
         if title.trim().is_empty() {
             return Err(self.error(&name, "a signal's name cannot be empty"));
@@ -171,31 +204,64 @@ impl Loader<'_> {
                 ),
             ));
         }
-        let range = -limits::WEIGHT..=limits::WEIGHT;
-        let Some(weight) =
-            i32::try_from(*weight.get_ref()).ok().filter(|weight| range.contains(weight))
-        else {
-            return Err(self.error(
-                &weight,
-                format!(
-                    "the weight is out of range; use one from {} to {}",
-                    range.start(),
-                    range.end()
-                ),
-            ));
+        let has_lists = any.is_some() || all.is_some() || none.is_some();
+        let weight = match (weight, &assume) {
+            (Some(weight), _) => self.weight(&weight)?,
+            (None, Some(_)) => self.unstated_weight(title, has_lists),
+            (None, None) => {
+                let message = "missing key `weight`; a signal needs `weight`, `assume` or both";
+                return Err(self.error(&place, message));
+            }
         };
+        let assume = assume.map(|text| self.assumptions(title, &text)).transpose()?;
         let inherited = || self.inherited.iter().map(|it| it.name.as_str());
-        if any.is_none() && all.is_none() && none.is_none() && inherited().all(|it| it != title) {
+        if !has_lists && inherited().all(|it| it != title) {
             let hint = suggest::nearest(title, inherited()).map(suggest::did_you_mean);
             let hint = hint.as_deref().unwrap_or("add an `any`, `all` or `none` list");
             return Err(self.error(&name, format!("signal `{title}` has no condition; {hint}")));
         }
         let (any, all, none) = (self.list(any)?, self.list(all)?, self.list(none)?);
-        let signal = Signal { name: title.clone(), weight, any, all, none };
+        let assume = assume.unwrap_or_default();
+        let signal = Signal { name: title.clone(), weight, assume, any, all, none };
         let slip = self.slip_of_name(title);
         self.note(title, slip);
         slips::of_signal(&signal).for_each(|slip| self.note(title, Some(slip)));
         Ok(signal)
+    }
+
+    fn weight(&self, weight: &Spanned<i64>) -> Result<i32, Error> {
+        let most = limits::WEIGHT;
+        let within = i32::try_from(*weight.get_ref()).ok();
+        within.filter(|weight| (-most..=most).contains(weight)).ok_or_else(|| {
+            self.error(
+                weight,
+                format!("the weight is out of range; use one from -{most} to {most}"),
+            )
+        })
+    }
+
+    /// It is 0, unless the signal only adds assumptions to an inherited one.
+    fn unstated_weight(&mut self, signal: &str, has_lists: bool) -> i32 {
+        let inherited = self.inherited.iter().find(|old| old.name == signal);
+        match inherited.map(|old| old.weight) {
+            Some(weight) if !has_lists => return weight,
+            Some(weight) => {
+                let mistake = format!(
+                    "it replaces an inherited signal of weight {weight}, and has no weight itself; \
+                     give it one, or rename it"
+                );
+                self.note(signal, Some(mistake));
+            }
+            None => {}
+        }
+        0
+    }
+
+    fn assumptions(&mut self, signal: &str, text: &Spanned<String>) -> Result<Assumptions, Error> {
+        let parsed = text.get_ref().parse();
+        let assumed = parsed.map_err(|error| self.error(text, format!("`assume`: {error}")))?;
+        self.note(signal, slips::of_assumptions(text.get_ref(), &assumed));
+        Ok(assumed)
     }
 
     fn list(&mut self, list: Conditions) -> Result<Vec<Condition>, Error> {

@@ -1,6 +1,8 @@
-//! Policies in TOML, and the signals that they come to. The types are the WIT's.
+//! Policies in TOML, and the signals that they come to. The types follow the WIT's.
 
 mod format;
+#[cfg(any(unix, windows))]
+mod installed;
 mod load;
 mod print;
 mod slips;
@@ -10,7 +12,10 @@ use std::io::Read;
 
 #[cfg(feature = "schema")]
 pub(crate) use format::PolicyFormat;
+#[cfg(any(unix, windows))]
+pub use installed::Installed;
 
+use super::Assumptions;
 use crate::access::{Grant, Sought};
 use crate::base::{Error, limits};
 use crate::facts::{Probe, Subject, Warning};
@@ -34,6 +39,8 @@ pub struct Signal {
     pub name: String,
     /// It may be negative.
     pub weight: i32,
+    /// The answers that apply when it matches.
+    pub assume: Assumptions,
     /// At least one of these holds.
     pub any: Vec<Condition>,
     /// Each of these holds.
@@ -102,6 +109,26 @@ impl Policy {
     /// TOML that [`read`](Self::read) loads back.
     pub fn to_toml(&self) -> String {
         print::print(self)
+    }
+
+    /// The policy with only the signals that assume something, which is all that the answers need.
+    #[must_use]
+    pub fn for_answers(&self) -> Self {
+        let signals = self.assuming().cloned().collect();
+        Self { name: self.name.clone(), threshold: self.threshold, signals }
+    }
+
+    /// Those of its warnings that are about a signal that assumes something.
+    pub fn bearing_on_answers(&self, warnings: &[Warning]) -> Vec<Warning> {
+        let is_about_one = |warning: &&Warning| {
+            let name = warning.probe.strip_prefix("signal ");
+            self.assuming().any(|signal| Some(signal.name.as_str()) == name)
+        };
+        warnings.iter().filter(is_about_one).cloned().collect()
+    }
+
+    fn assuming(&self) -> impl Iterator<Item = &Signal> {
+        self.signals.iter().filter(|signal| !signal.assume.is_empty())
     }
 }
 

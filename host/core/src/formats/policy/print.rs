@@ -8,6 +8,9 @@ pub(super) fn print(policy: &Policy) -> String {
     for signal in &policy.signals {
         text +=
             &format!("\n[[signal]]\nname = {}\nweight = {}\n", quote(&signal.name), signal.weight);
+        if !signal.assume.is_empty() {
+            text += &format!("assume = {}\n", quote(&signal.assume.to_string()));
+        }
         for (key, list) in [("any", &signal.any), ("all", &signal.all), ("none", &signal.none)] {
             match list.iter().map(condition).collect::<Vec<_>>().as_slice() {
                 [] => {}

@@ -8,6 +8,7 @@ mod system;
 
 use super::{Check, Condition, Signal};
 use crate::facts::snapshot::typed;
+use crate::formats::{Ability, Assumptions};
 use crate::input::suggest;
 
 /// The most comparisons to spend on whether conditions contradict each other.
@@ -21,6 +22,17 @@ pub(super) fn of_signal(signal: &Signal) -> impl Iterator<Item = String> {
         })
     });
     of_conditions.chain(of_lists(signal).map(String::from))
+}
+
+/// An item of `assume` that a later one undoes. `all` is what the whole text comes to.
+pub(super) fn of_assumptions(text: &str, all: &Assumptions) -> Option<String> {
+    text.split(',').filter_map(|item| item.parse().ok()).find_map(|item: Assumptions| {
+        let mut undone = item.iter().filter(|&(ability, holds)| all.get(ability) != Some(holds));
+        // `login=none` sets `prompt` too, but the login does not rest on it.
+        let is_login = item.iter().count() > 1;
+        let (ability, _) = undone.find(|&(ability, _)| !is_login || ability != Ability::Prompt)?;
+        Some(format!("in `assume`, a later answer for `{ability}` undoes `{item}`; remove one"))
+    })
 }
 
 fn of_condition(condition: &Condition) -> Option<String> {
