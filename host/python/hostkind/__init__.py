@@ -51,7 +51,7 @@ __all__ = [
     "report",
     "try_open",
 ]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 class Report(SimpleNamespace):

@@ -113,8 +113,9 @@ impl System for Procfs {
     }
 
     fn ids(&self) -> Option<Vec<u32>> {
-        let (ids, _) = self.numbers_in(Path::new("/proc"), limits::PROCESSES)?;
-        Some(ids)
+        // A search of only some processes would take whoever it misses for nobody.
+        let (ids, is_cut_short) = self.numbers_in(Path::new("/proc"), limits::PROCESSES)?;
+        (!is_cut_short).then_some(ids)
     }
 
     fn hides_parents(&self) -> bool {
