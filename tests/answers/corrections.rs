@@ -92,9 +92,11 @@ fn a_case_that_fails_on_an_answer_shows_its_evidence_and_no_signal() {
 
 #[test]
 fn commands_load_no_policy_that_they_do_not_use() {
-    for arguments in [&["tags"][..], &["is", "remote"], &["-q", "--env", "server"], &["login"]] {
+    for arguments in [&["tags"][..], &["is", "remote"], &["-q", "--env", "server"]] {
         let mut command = hostkind(arguments);
-        command.args(["--snapshot", "-"]).env("HOSTKIND_POLICY", "/no/such.toml").feed(SSH).ok();
+        let ran =
+            command.args(["--snapshot", "-"]).env("HOSTKIND_POLICY", "/no/such.toml").feed(SSH);
+        assert_eq!((ran.code, &*ran.stderr), (0, ""));
     }
     let ran =
         hostkind(&["policy", "-"]).feed(one_signal(r#"any = [{ command = ["uname", "-m"] }]"#));

@@ -192,7 +192,11 @@ fn a_limit_on_file_size_never_kills_the_run() {
         let script =
             format!(r#"ulimit -f {blocks}; exec "$0" -q --snapshot - --policy "$1" {redirection}"#);
         let mut shell = Command::new("/bin/sh");
-        shell.env_clear().env("HOSTKIND_CACHE", "cache").current_dir(folder.path(""));
+        shell
+            .env_clear()
+            .envs([NO_CONFIGURATION])
+            .env("HOSTKIND_CACHE", "cache")
+            .current_dir(folder.path(""));
         shell.args(["-c", &script, PROGRAM, &policy]).feed("{}")
     };
     for (blocks, kept) in [("0", 0), ("2", 0), ("100000", 1), ("unlimited", 2), ("0", 2)] {

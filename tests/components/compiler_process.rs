@@ -17,7 +17,11 @@ fn launched(launch: &str, wasm: &[u8]) -> Ran {
     folder.write("p.wasm", wasm);
     let script = format!("{launch} \"$0\" -q --snapshot - --policy p.wasm");
     let mut shell = Command::new("/bin/bash");
-    shell.env_clear().current_dir(folder.path("")).args(["--norc", "-c", &script, PROGRAM]);
+    shell
+        .env_clear()
+        .envs([NO_CONFIGURATION])
+        .current_dir(folder.path(""))
+        .args(["--norc", "-c", &script, PROGRAM]);
     let ran = shell.feed("{}");
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 1, "{launch}");
     ran

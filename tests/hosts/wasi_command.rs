@@ -275,3 +275,20 @@ fn it_has_the_places_and_tells_of_a_policys_slips() {
         &["bare name"],
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs the wasmtime program"]
+fn its_login_follows_a_policy_that_tests_the_hostname() {
+    let folder = Folder::new();
+    let name = hostkind::Live.system("hostname").unwrap();
+    for login in ["none", "browser"] {
+        let lists = format!(
+            "assume = 'login={login}'\nany = [{{ system = 'hostname', equals = '{name}' }}]"
+        );
+        let policy = folder.write("policy.toml", one_signal(&lists));
+        assert_eq!(wasmtime(&["--dir", "/"], &["login", "--policy", &policy]).ok().trim(), login);
+        let report = wasmtime(&["--dir", "/"], &["--json", "--policy", &policy]).json();
+        assert_eq!(report["login"], login);
+    }
+}

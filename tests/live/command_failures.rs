@@ -10,8 +10,12 @@ use crate::support::*;
 fn after(before: &str, folder: &Folder) -> (bool, String) {
     let script = format!("{before}\nPATH=\"$1\" exec \"$0\" --json --policy classic");
     let mut shell = Command::new("/bin/bash");
-    let report: Value =
-        shell.env_clear().args(["-c", &script, PROGRAM, &folder.path("")]).run().json();
+    let report: Value = shell
+        .env_clear()
+        .envs([NO_CONFIGURATION])
+        .args(["-c", &script, PROGRAM, &folder.path("")])
+        .run()
+        .json();
     (report["signals"][5]["matched"] == true, report["warnings"].to_string())
 }
 

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 
@@ -20,6 +21,21 @@ test("it gives the Rust host's report on every case", () => {
   for (const policy of ["classic", "refined", "office.toml"]) {
     assert.deepEqual(snapshots.map((snapshot) => report({ policy, snapshot })), lines(`${policy}.jsonl`));
   }
+});
+
+test("the login follows a named or an installed policy", (context) => {
+  const policy = "config/hostkind/policy.toml";
+  mkdirSync("config/hostkind", { recursive: true });
+  const toml = 'name = "p"\nextends = "refined"\n[[signal]]\nname = "remote"\nassume = "login=none"\n';
+  writeFileSync(policy, toml, { mode: 0o644 });
+  assert.equal(login({ policy, snapshot: SSH }), "none");
+
+  const original = process.env;
+  context.after(() => (process.env = original));
+  process.env = { ...original, HOSTKIND_POLICY: policy };
+  assert.equal(can("attended", { snapshot: SSH }), false);
+  process.env = { ...original, XDG_CONFIG_HOME: resolve("config") };
+  assert.deepEqual([report().policy, report({ snapshot: SSH }).policy], ["p", "refined"]);
 });
 
 test("require gives the same functions", () => {

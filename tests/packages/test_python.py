@@ -44,6 +44,25 @@ class Package(unittest.TestCase):
             reports = [hostkind.report(policy=policy, snapshot=s) for s in lines("snapshots.jsonl")]
             self.assertTrue([vars(it) for it in reports] == lines(f"{policy}.jsonl"), policy)
 
+    def test_the_login_follows_a_named_or_an_installed_policy(self):
+        with tempfile.TemporaryDirectory() as folder:
+            policy = Path(folder, "hostkind", "policy.toml")
+            policy.parent.mkdir()
+            signal = 'name = "remote"\nassume = "login=none"'
+            policy.write_text(f'name = "p"\nextends = "refined"\n[[signal]]\n{signal}\n')
+            policy.chmod(0o644)
+            self.assertEqual(hostkind.login(policy=policy, snapshot=SSH), "none")
+            with mock.patch.dict(os.environ, HOSTKIND_POLICY=str(policy)):
+                self.assertIs(hostkind.can("attended", snapshot=SSH), False)
+                self.assertEqual(hostkind.report(snapshot=SSH).policy, "p")
+                self.assertEqual(hostkind.login(policy="refined", snapshot=SSH), "device-code")
+            with mock.patch.dict(os.environ, XDG_CONFIG_HOME=folder):
+                self.assertEqual(hostkind.report().policy, "p")
+                self.assertEqual(hostkind.report(snapshot=SSH).policy, "refined")
+        missing = mock.patch.dict(os.environ, HOSTKIND_POLICY="none.toml")
+        with missing, self.assertWarnsRegex(hostkind.ProbeWarning, "none.toml"):
+            self.assertEqual(hostkind.login(snapshot=SSH), "device-code")
+
     def test_each_call_has_its_type_of_answer(self):
         self.assertEqual(hostkind.detect_environment(snapshot=SSH), "server")
         self.assertEqual(hostkind.login(snapshot=SSH), "device-code")

@@ -26,10 +26,15 @@ fn run_console_blocks(page: &str, folder: &str) -> usize {
     let programs = std::path::Path::new(PROGRAM).parent().unwrap();
     let mut count = 0;
     for step in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
-        let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
+        let (command, expected) = match step.find("\nEOF") {
+            // A here-document is part of its command.
+            Some(end) => step.split_at(end + "\nEOF".len()),
+            None => step.split_once('\n').unwrap_or((step, "")),
+        };
         let mut shell = std::process::Command::new("/bin/sh");
         shell
             .env_clear()
+            .env("HOME", folder)
             .env("PATH", format!("{}:/usr/bin:/bin", programs.display()))
             .current_dir(folder);
         let printed = shell.args(["-c", &format!("exec 2>&1; {command}")]).run().stdout;
@@ -45,7 +50,7 @@ fn run_console_blocks(page: &str, folder: &str) -> usize {
 #[test]
 #[cfg(unix)]
 fn the_guides_commands_print_what_it_shows() {
-    assert!(run_console_blocks("docs/guide.md", &Folder::new().path("")) >= 8);
+    assert!(run_console_blocks("docs/policies.md", &Folder::new().path("")) >= 8);
 }
 
 #[test]
@@ -64,7 +69,13 @@ fn the_readmes_sign_in_runs() {
     assert_has(&fs::read_to_string(readme).unwrap(), &[text.split_once("\n\n").unwrap().1]);
     let programs = std::path::Path::new(PROGRAM).parent().unwrap();
     let mut shell = std::process::Command::new("/bin/sh");
-    let ran = shell.arg(script).env_clear().env("PATH", programs).env("GITLAB_CI", "true").run();
+    let ran = shell
+        .arg(script)
+        .env_clear()
+        .envs([NO_CONFIGURATION])
+        .env("PATH", programs)
+        .env("GITLAB_CI", "true")
+        .run();
     assert_has(ran.ok(), &["EXAMPLE_TOKEN"]);
 }
 
@@ -112,7 +123,7 @@ fn the_page_of_places_names_each_and_shows_the_examples_that_are_run() {
 #[test]
 #[cfg(unix)]
 fn the_commands_on_places_and_policies_print_what_their_pages_show() {
-    for page in ["docs/places.md", "docs/policies.md"] {
+    for page in ["docs/places.md", "docs/policy-reference.md"] {
         assert!(run_console_blocks(page, &Folder::new().path("")) > 0);
     }
 }

@@ -24,10 +24,14 @@ pub fn released(name: &str) -> String {
     repository("tests/fixtures/released/0.1.0").join(name).to_str().unwrap().to_owned()
 }
 
-/// The program with an empty environment.
+/// Keeps the program from the policy that whoever runs the tests may have installed.
+pub const NO_CONFIGURATION: (&str, &str) =
+    (if cfg!(windows) { "APPDATA" } else { "XDG_CONFIG_HOME" }, env!("CARGO_TARGET_TMPDIR"));
+
+/// The program with no variable but [`NO_CONFIGURATION`].
 pub fn hostkind(arguments: &[&str]) -> Command {
     let mut command = Command::new(PROGRAM);
-    command.env_clear().args(arguments);
+    command.env_clear().envs([NO_CONFIGURATION]).args(arguments);
     command
 }
 
