@@ -75,4 +75,8 @@ impl Kernel for Files {
     fn read_link(&self, path: &Path) -> io::Result<String> {
         self.at(path, Descriptor::readlink_at)
     }
+
+    fn is_a_runtime(&self) -> bool {
+        true
+    }
 }

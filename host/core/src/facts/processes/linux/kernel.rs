@@ -20,6 +20,11 @@ pub trait Kernel: Send + Sync {
 
     fn read_link(&self, path: &Path) -> io::Result<String>;
 
+    /// Whether this process is a WASI runtime, which has hostkind as its guest.
+    fn is_a_runtime(&self) -> bool {
+        false
+    }
+
     fn host_name(&self) -> Option<Vec<u8>> {
         Some(self.read(Path::new("/proc/sys/kernel/hostname"), 256)?.trim_ascii_end().to_vec())
     }

@@ -143,6 +143,10 @@ impl System for Procfs {
     }
 
     fn sockets(&self, process: u32, descriptors: &Descriptors) -> Vec<Socket> {
+        // A runtime keeps sockets for its own signals, and gives its guest no window or client.
+        if self.kernel.is_a_runtime() && self.own_id() == Some(process) {
+            return Vec::new();
+        }
         let describe = |(number, id)| {
             self.sockets.describe(&*self.kernel, &descriptor_path(process, number), id)
         };
