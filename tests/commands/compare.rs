@@ -95,7 +95,7 @@ fn compared(a: &Detector, b: &Detector) -> Comparison {
     for group in &comparison.groups {
         let verdicts = [a, b].map(|it| it.verdict(&group.smallest.snapshot).unwrap().value);
         assert_eq!(verdicts, group.verdicts);
-        assert_ne!(verdicts[0], verdicts[1]);
+        assert!(verdicts[0] != verdicts[1] || group.logins.is_some());
     }
     comparison
 }

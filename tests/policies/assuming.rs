@@ -94,12 +94,9 @@ fn every_command_follows_the_policy() {
     let no_pages = folder.write("kiosk.toml", no_pages);
     let places = hostkind(&["places", "--json", "--policy", &no_pages]).run();
     assert!(!places.ok().contains(r#""login":"browser""#));
-    for (arguments, code) in [(&["open", "https://a.test/"][..], 1), (&["https://a.test/"], 0)] {
-        let mut command = hostkind(arguments);
-        let ran = command.env("HOSTKIND_POLICY", &no_pages).env("HOSTKIND_PLACE", "desk").run();
-        assert_eq!(ran.code, code);
-        assert!(code == 0 || ran.stderr.contains("kiosk"), "{}", ran.stderr);
-    }
+    let opened = hostkind(&["open", "https://a.test/", "--policy", &no_pages]).run();
+    assert_eq!((opened.code, &*opened.stdout), (1, "https://a.test/\n"));
+    assert_has(&opened.stderr, &["kiosk"]);
 }
 
 #[test]

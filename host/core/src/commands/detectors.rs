@@ -21,6 +21,8 @@ impl Request {
     pub fn detector<H: Host>(&self, host: &H) -> Result<H::Detector, Error> {
         let corrections = self.corrections()?;
         if self.takes_installed_policy() {
+            // An installed policy gets no grant, but a bad one is still a mistake.
+            self.grant()?;
             return installed_or_default(host, corrections);
         }
         self.load(host, self.chosen_policy(), corrections)

@@ -74,17 +74,20 @@ impl Groups {
         found.made = found.made.take().into_iter().chain([difference]).min_by_key(Difference::size);
     }
 
-    /// Simple reasons come first. A made machine that only mixes earlier reasons is left out.
+    /// Changed verdicts come first, and simple reasons before others.
+    /// A made machine that only mixes earlier reasons is left out.
     pub(super) fn finish(self, judge: Judge) -> Vec<Group> {
         let mut all: Vec<_> = self.found.into_iter().collect();
         all.sort_by_cached_key(|(reason, found)| {
             let size = found.made.as_ref().map(Difference::size);
-            (reason.verdicts, reason.changes.len(), Reverse(found.named.len()), size)
+            let [before, after] = reason.verdicts;
+            (before == after, before, reason.changes.len(), Reverse(found.named.len()), size)
         });
         let (mut groups, mut shown) = (Vec::new(), BTreeSet::new());
         for (reason, Found { made, named }) in all {
             let Reason { verdicts, logins, changes } = &reason;
-            let is_new = |change: &&Change| shown.insert((*verdicts, *logins, (*change).clone()));
+            let verdicts = (verdicts[0] != verdicts[1]).then_some(*verdicts);
+            let is_new = |change: &&Change| shown.insert((verdicts, *logins, (*change).clone()));
             if changes.iter().filter(is_new).count() == 0 && named.is_empty() {
                 continue;
             }

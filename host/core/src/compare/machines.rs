@@ -82,20 +82,17 @@ fn try_logins(builder: &mut Builder, goals: &Goals, policies: [&Policy; 2]) -> R
 }
 
 /// An assumption shows only on a machine whose own answer is another, such as a desktop for
-/// `browser=no`. So the facts are also tried on top of each place.
+/// `browser=no`, and what it changes depends on that answer. So the facts are also tried on top of
+/// each place.
 fn shows_other_login(trial: &mut Trial, built: &Built) -> Result<bool, Error> {
     let differs = |reason: Option<&Reason>| reason.is_some_and(|why| why.logins.is_some());
-    if differs(built.reason.as_ref()) {
-        return Ok(true);
-    }
+    let mut is_shown = differs(built.reason.as_ref());
     for place in known_places() {
         let facts = [place.snapshot().facts(), built.facts.clone()].concat();
         let reports = trial.try_made(Snapshot::from_facts(facts))?;
-        if differs(trial.groups.reason(&reports).as_ref()) {
-            return Ok(true);
-        }
+        is_shown |= differs(trial.groups.reason(&reports).as_ref());
     }
-    Ok(false)
+    Ok(is_shown)
 }
 
 struct Builder<'a, 'b> {

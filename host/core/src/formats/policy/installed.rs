@@ -72,17 +72,6 @@ fn configuration_folder() -> Option<PathBuf> {
 
 #[cfg(unix)]
 fn home_of_account() -> Option<PathBuf> {
-    // A static glibc would load the system's NSS modules, which can crash it. `files` is built in.
-    #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
-    {
-        use std::ffi::{c_char, c_int};
-
-        unsafe extern "C" {
-            fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
-        }
-        // SAFETY: this is how `nss.h` declares it, and both strings end with a NUL.
-        unsafe { __nss_configure_lookup(c"passwd".as_ptr(), c"files".as_ptr()) };
-    }
     let account = nix::unistd::User::from_uid(nix::unistd::geteuid()).ok()??;
     Some(account.dir).filter(|home| home.is_absolute())
 }
