@@ -5,6 +5,7 @@ use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
+use hostkind::{Error, Grant, Loader};
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::costly::{functions_of_many_locals, nested_types};
@@ -55,6 +56,23 @@ fn it_works_when_the_program_was_started_by_a_descriptor() {
 #[ignore = "needs bubblewrap"]
 fn it_works_with_no_dev_null_and_no_proc() {
     assert_compiles_and_stops("exec /usr/bin/bwrap --bind / / --tmpfs /dev --tmpfs /proc");
+}
+
+/// The child exits as one does whose `exec` has failed under qemu-user.
+#[test]
+fn only_the_program_itself_does_without_a_compiler_that_cannot_be_executed() {
+    let folder = Folder::new();
+    folder.program("compiler", "#!/bin/sh\nexit 127\n");
+    let compiler = folder.path("compiler");
+
+    let named = Loader::new(Grant::new()).compile_through(&compiler);
+    let error = named.load_reader(&with_body("")[..]).unwrap_err();
+    assert_has(&error.to_string(), &["this system cannot execute it"]);
+
+    let own = Loader::new(Grant::new()).compile_through_this_program(compiler.into());
+    own.load_reader(&with_body("")[..]).unwrap();
+    let error = own.load_reader(&nested_types(200_000)[..]).unwrap_err();
+    assert!(matches!(error, Error::NotAPolicy { .. }), "{error}");
 }
 
 /// The program and its compiler, once that has begun work that it cannot finish.

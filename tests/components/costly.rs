@@ -139,9 +139,10 @@ fn in_its_callers_process_the_library_keeps_to_its_limits_on_shape() {
 #[test]
 fn a_compiler_that_is_missing_or_is_another_program_is_an_error() {
     let this_test = std::env::current_exe().unwrap();
-    for (program, reason) in
-        [(repository("missing"), "did not start"), (this_test, "is not the full hostkind")]
-    {
+    for (program, reason) in [
+        (repository("missing"), "did not start"),
+        (this_test, "did not answer as the full hostkind"),
+    ] {
         let loader = Loader::new(Grant::new()).compile_through(program);
         let error = loader.load_reader(&with_body("")[..]).unwrap_err();
         assert!(matches!(error, Error::Engine { .. }), "{error}");

@@ -21,9 +21,17 @@ pub fn attend<T>(loader: Loader, quiet: bool, load: impl FnOnce(Loader) -> T) ->
     let (spinner, started) = (Arc::new(Mutex::new(None)), Instant::now());
     let show = move |next: Option<Spinner>| _ = spinner.lock().map(|mut it| *it = next);
     let finish = show.clone();
-    let loader = loader.compile_through(this_program()).observe(move |event| match event {
+    let loader = loader.compile_through_this_program(this_program());
+    let loader = loader.observe(move |event| match event {
         Event::Compiling { bytes } if !quiet => {
             show(Spinner::start(format!("compiling a policy of {:.1} MB", bytes as f64 / 1e6)));
+        }
+        Event::CompilerNotExecutable => {
+            show(None);
+            output::warning(
+                "this system cannot start a second hostkind, as under an emulator, so the policy \
+                 is compiled with no limit on time or memory",
+            );
         }
         Event::NotCached { reason } if started.elapsed() > SLOW => {
             show(None);

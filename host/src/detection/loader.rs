@@ -109,6 +109,16 @@ impl Loader {
         self
     }
 
+    /// Like [`compile_through`](Self::compile_through), for the program itself. An emulator can
+    /// run a program that the system cannot execute. Components are then compiled in this process,
+    /// under the limits on their shape.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn compile_through_this_program(mut self, path: PathBuf) -> Self {
+        self.settings.compiler_is_this_program = true;
+        self.compile_through(path)
+    }
+
     /// Keeps compiled components in a folder, which is made if need be.
     ///
     /// An entry is native code. So it is used only if it and the folder belong to the effective

@@ -8,6 +8,7 @@ use wasmtime::component::{Component, InstancePre, Linker};
 use wasmtime::{Engine, bail, format_err};
 
 use super::cache::Entry;
+use super::child::Failure;
 use super::engine::Variant;
 use super::{Event, PolicyComponent, PolicyPre, Settings, State, child, refusal, scoring, shape};
 use crate::runtime::{is_the_systems, link};
@@ -34,8 +35,9 @@ pub(super) fn compiler_thread() -> thread::Builder {
 fn compiled(bytes: &[u8], settings: &Settings) -> Result<Component, Error> {
     let native = Variant::preferred();
     match compiled_as(native, bytes, settings)? {
-        // Where memory may not be made executable, the interpreter still runs.
-        Err(error) if is_the_systems(&error) => {
+        // The interpreter still runs where memory may not be made executable, and where the child
+        // compiled for the real processor and this process runs on an emulated one.
+        Err(error) if is_the_systems(&error) || settings.compiler.is_some() => {
             compiled_as(Variant { is_interpreted: true, ..native }, bytes, settings)?
         }
         loaded => loaded,
@@ -75,17 +77,23 @@ fn compile(
     bytes: &[u8],
     settings: &Settings,
 ) -> Result<Vec<u8>, Error> {
-    if settings.compiler.is_none() {
-        shape::check(bytes).map_err(Error::not_a_policy)?;
+    let announce = || settings.tell(Event::Compiling { bytes: bytes.len() });
+    if let Some(program) = &settings.compiler {
+        announce();
+        match child::compile(program, variant, bytes) {
+            Ok(code) => return Ok(code),
+            Err(Failure::NotExecutable(_)) if settings.compiler_is_this_program => {
+                settings.tell(Event::CompilerNotExecutable);
+            }
+            Err(Failure::NotExecutable(error) | Failure::Other(error)) => return Err(error),
+        }
     }
-    settings.tell(Event::Compiling { bytes: bytes.len() });
-    match &settings.compiler {
-        Some(program) => child::compile(program, variant, bytes),
-        None => engine.precompile_component(bytes).map_err(|error| match is_the_systems(&error) {
-            true => Error::engine(error),
-            false => Error::not_a_policy(refusal::by_the_compiler(engine, bytes, error)),
-        }),
-    }
+    shape::check(bytes).map_err(Error::not_a_policy)?;
+    announce();
+    engine.precompile_component(bytes).map_err(|error| match is_the_systems(&error) {
+        true => Error::engine(error),
+        false => Error::not_a_policy(refusal::by_the_compiler(engine, bytes, error)),
+    })
 }
 
 fn linked(component: &Component) -> Result<PolicyPre<State>, Error> {

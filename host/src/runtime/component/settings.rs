@@ -13,6 +13,9 @@ pub enum Event<'a> {
         /// The component's size.
         bytes: usize,
     },
+    /// The program cannot start a copy of itself, so it compiles in its own process.
+    #[doc(hidden)]
+    CompilerNotExecutable,
     /// The compiled code could not be put in the cache.
     NotCached {
         /// Why.
@@ -32,6 +35,8 @@ pub(crate) struct Settings {
     pub(crate) cache: Option<PathBuf>,
     /// The program that compiles, if this process does not.
     pub(crate) compiler: Option<PathBuf>,
+    /// Then, if the system cannot execute it, the user has no other program to name.
+    pub(crate) compiler_is_this_program: bool,
     pub(crate) observer: Option<Observer>,
 }
 

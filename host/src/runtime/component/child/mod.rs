@@ -10,8 +10,9 @@ mod serve;
 mod system;
 mod wire;
 
+use std::io::{Read, Write};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command};
 
 use hostkind_core::base::{Error, Limit};
 
@@ -22,19 +23,50 @@ use super::engine::Variant;
 /// The child's only argument. No other release knows it, so both ends speak alike.
 const ARGUMENT: &str = concat!("--compiler-of-", env!("CARGO_PKG_VERSION"));
 
-pub(super) fn compile(program: &Path, variant: Variant, bytes: &[u8]) -> Result<Vec<u8>, Error> {
+/// The exit code of a child whose `exec` failed, where `posix_spawn` cannot report that itself.
+/// Under qemu-user it cannot, since the child shares no memory with its parent there.
+const EXEC_FAILED: i32 = 127;
+
+pub(super) enum Failure {
+    /// The system cannot execute the program, as when it is for a processor that is only emulated.
+    NotExecutable(Error),
+    Other(Error),
+}
+
+pub(super) fn compile(program: &Path, variant: Variant, bytes: &[u8]) -> Result<Vec<u8>, Failure> {
     let failed = |why: &str| Error::engine(format!("the compiler {} {why}", program.display()));
+    let not_executable =
+        || Failure::NotExecutable(failed("did not start: this system cannot execute it"));
     let mut command = Command::new(program);
     // Printing a backtrace takes memory, just when there is none.
     command.arg(ARGUMENT).env_remove("RUST_BACKTRACE");
-    let (mut child, mut channel) =
-        system::spawn(command).map_err(|cause| failed(&format!("did not start: {cause}")))?;
-    if !wire::is_greeted(&mut channel) {
-        if let Ok(None) = child.try_wait() {
-            let _ = child.kill().and_then(|()| child.wait());
-        }
-        return Err(failed(concat!("is not the full hostkind ", env!("CARGO_PKG_VERSION"))));
+    let (mut child, mut channel) = match system::spawn(command) {
+        Ok(started) => started,
+        #[cfg(unix)]
+        Err(cause) if cause.raw_os_error() == Some(libc::ENOEXEC) => return Err(not_executable()),
+        Err(cause) => return Err(Failure::Other(failed(&format!("did not start: {cause}")))),
+    };
+    if wire::is_greeted(&mut channel) {
+        return converse(child, channel, variant, bytes, failed).map_err(Failure::Other);
     }
+    if let Ok(None) = child.try_wait() {
+        let _ = child.kill();
+    }
+    if child.wait().is_ok_and(|status| status.code() == Some(EXEC_FAILED)) {
+        return Err(not_executable());
+    }
+    let why = concat!("did not answer as the full hostkind ", env!("CARGO_PKG_VERSION"), " does");
+    Err(Failure::Other(failed(why)))
+}
+
+/// Has a child that has greeted compile the component.
+fn converse(
+    mut child: Child,
+    mut channel: impl Read + Write,
+    variant: Variant,
+    bytes: &[u8],
+    failed: impl Fn(&str) -> Error,
+) -> Result<Vec<u8>, Error> {
     let reply = wire::send_request(&mut channel, variant, bytes)
         .and_then(|()| Reply::receive(&mut channel));
     // This ends the child, if nothing else has.
