@@ -40,8 +40,7 @@ impl Showing {
 
     /// The command that would bring a lost callback back over SSH.
     pub fn forwarding_command(&self) -> Option<String> {
-        let port = self.lost_callback.as_ref().filter(|_| self.is_over_ssh)?.port();
-        Some(format!("ssh -L {port}:localhost:{port} HOST"))
+        self.lost_callback.as_ref().filter(|_| self.is_over_ssh).map(Callback::forwarding_command)
     }
 
     /// The same, in a sentence.
@@ -55,23 +54,20 @@ impl Showing {
         Paste::new(self.lost_callback.clone().filter(|_| self.can_prompt)?)
     }
 
-    /// The URL has a line of its own, so that it is easy to copy.
-    fn lines_about(&self, page: &Page) -> Vec<String> {
+    /// Gives the user the URL, unless the page is known to be open.
+    fn tell_about(&self, page: &Page, console: &Console) {
         match &self.outcome {
-            Ok(Opened::Done) => Vec::new(),
+            Ok(Opened::Done) => return,
             Ok(Opened::StillRunning) => {
-                vec![
-                    "hostkind: if no page appears, open this in your browser:".into(),
-                    page.to_string(),
-                ]
+                console.say(&["hostkind: if no page appears, open this in your browser:"]);
             }
-            Err(reason) => vec![
-                format!("hostkind: no page was opened: {reason}"),
-                String::new(),
-                "Open this page in your browser:".into(),
-                page.to_string(),
-            ],
+            Err(reason) => console.say(&[
+                &format!("hostkind: no page was opened: {reason}"),
+                "",
+                "Open this page in your browser:",
+            ]),
         }
+        console.quote(&page.to_string());
     }
 }
 
@@ -125,27 +121,29 @@ impl Library {
             }
             Err(error) => Showing::of(Err(NotOpened::Failed(error.to_string()))),
         };
-        let warnings = warnings.iter().map(|warning| format!("hostkind: warning: {warning}"));
-        let mut lines: Vec<_> = warnings.chain(showing.lines_about(page)).collect();
+        let console = Console::open();
+        for warning in warnings {
+            console.say(&[format!("hostkind: warning: {warning}")]);
+        }
+        showing.tell_about(page, &console);
 
         #[cfg(unix)]
         let paste = showing.paste();
         #[cfg(unix)]
         let instructions = paste.as_ref().map(Paste::instructions);
         #[cfg(windows)]
-        let instructions: Option<Vec<String>> = None;
-        if let Some(instructions) = instructions {
-            lines.push(String::new());
-            lines.extend(instructions);
-            if let Some(command) = showing.forwarding_command() {
-                lines.push(format!("(Or first run this on your own computer: {command})"));
-            }
-        } else {
-            lines.extend(showing.forwarding_advice().map(|advice| format!("hostkind: {advice}")));
+        let instructions: Option<String> = None;
+        if let Some(instructions) = &instructions {
+            console.say(&["", instructions]);
         }
-
-        let console = Console::open();
-        console.say(&lines);
+        if let Some(command) = showing.forwarding_command() {
+            let lead = match instructions {
+                Some(_) => "To skip that step, run this on your own computer before you sign in:",
+                None => "For the sign-in to finish, first run this on your own computer:",
+            };
+            console.say(&["", lead]);
+            console.quote(&command);
+        }
         Browsing {
             reached_user: showing.outcome.is_ok() || console.is_terminal(),
             #[cfg(unix)]

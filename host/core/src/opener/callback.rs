@@ -43,6 +43,12 @@ impl Callback {
         port(&self.redirect).unwrap_or_default()
     }
 
+    /// The command that brings the callback here over SSH.
+    pub fn forwarding_command(&self) -> String {
+        let port = self.port();
+        format!("ssh -L {port}:localhost:{port} HOST")
+    }
+
     /// Whether a plain GET of the browser's last address would deliver it.
     pub fn can_be_pasted(&self) -> bool {
         self.is_in_query && self.redirect.scheme_str() == Some("http")

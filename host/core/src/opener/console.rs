@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Write};
 
+use crate::base::wrap;
 use crate::input;
 
 /// The terminal, or stderr where there is none. Stdout belongs to the calling tool, which may well
@@ -23,13 +24,23 @@ impl Console {
         self.terminal.is_some()
     }
 
-    /// Writes the lines as text. If that fails, there is nowhere to say so.
-    pub fn say(&self, lines: &[impl AsRef<str>]) {
-        // The terminal may be in raw mode, where a line feed alone does not start a line.
-        let end = if self.is_terminal() { "\r\n" } else { "\n" };
-        let text: String = lines.iter().map(|line| input::escape(line.as_ref()) + end).collect();
+    /// Writes each paragraph as text, wrapped for a terminal. In a log it stays on one line.
+    pub fn say(&self, paragraphs: &[impl AsRef<str>]) {
+        let fit = |text: String| if self.is_terminal() { wrap("", &text) } else { text };
+        let escaped = paragraphs.iter().map(|paragraph| input::escape(paragraph.as_ref()));
+        self.write(&escaped.map(|paragraph| fit(paragraph) + "\n").collect::<String>());
+    }
+
+    /// Writes a line that the user will copy, and so never wraps it.
+    pub fn quote(&self, line: &str) {
+        self.write(&(input::escape(line) + "\n"));
+    }
+
+    /// If this fails, there is nowhere to say so.
+    fn write(&self, text: &str) {
         let _ = match self.terminal.as_ref() {
-            Some(mut terminal) => terminal.write_all(text.as_bytes()),
+            // The terminal may be in raw mode, where a line feed alone does not start a line.
+            Some(mut terminal) => terminal.write_all(text.replace('\n', "\r\n").as_bytes()),
             None => io::stderr().write_all(text.as_bytes()),
         };
     }

@@ -48,12 +48,13 @@ impl Paste {
     }
 
     /// What to tell someone who has never heard of a callback, before they sign in.
-    pub fn instructions(&self) -> Vec<String> {
-        vec![
-            "After you sign in, your browser will show an error page, such as \"This site".into(),
-            "can't be reached\". That is expected. Copy the whole address from that page's".into(),
-            format!("address bar. It starts with {}", self.callback.address()),
-        ]
+    pub fn instructions(&self) -> String {
+        format!(
+            "After you sign in, your browser will show an error page, such as \"This site can't \
+             be reached\". That is expected. Copy the whole address from that page's address bar. \
+             It starts with {}",
+            self.callback.address()
+        )
     }
 
     /// Blocks until the callback is delivered, or there is no more reason to wait. `caller` is the
@@ -80,19 +81,16 @@ impl Paste {
             if !has_input {
                 continue;
             }
-            let problem = match self.keyboard.read() {
+            match self.keyboard.read() {
                 Input::Nothing => continue,
                 Input::End => return,
-                Input::CutShort => self.cut_short(),
-                Input::Line(line) => match self.callback.request_for(&line) {
-                    Err(problem) => problem.to_string(),
-                    Ok(request) => match self.deliver(&request, &targets) {
-                        Ok(()) => return,
-                        Err(error) => format!("the tool could not be reached: {error}"),
-                    },
+                Input::CutShort => self.report_cut_short(),
+                Input::Line(line) => match self.accept(&line, &targets) {
+                    Ok(()) => return,
+                    Err(problem) => self.console.say(&[format!("hostkind: {problem}")]),
                 },
-            };
-            self.console.say(&[&format!("hostkind: {problem}"), "", PROMPT]);
+            }
+            self.console.say(&["", PROMPT]);
         }
         self.console.say(&["hostkind: the time to paste an address has run out"]);
     }
@@ -133,6 +131,13 @@ impl Paste {
         }
     }
 
+    /// Delivers a pasted line, or says what is wrong.
+    fn accept(&self, line: &str, targets: &[SocketAddr]) -> Result<(), String> {
+        let request = self.callback.request_for(line).map_err(|problem| problem.to_string())?;
+        self.deliver(&request, targets)
+            .map_err(|error| format!("the tool could not be reached: {error}"))
+    }
+
     /// Fails only if the tool cannot have got the request.
     fn deliver(&self, request: &str, targets: &[SocketAddr]) -> io::Result<()> {
         let mut stream = connect(targets)?;
@@ -143,12 +148,11 @@ impl Paste {
         Ok(())
     }
 
-    fn cut_short(&self) -> String {
-        let port = self.callback.port();
-        format!(
-            "the terminal cut that address short, since it is too long. Run this on your own \
-             computer, and reload the error page: ssh -L {port}:localhost:{port} HOST"
-        )
+    fn report_cut_short(&self) {
+        let advice = "hostkind: the terminal cut that address short, since it is too long. Run \
+                      this on your own computer, and reload the error page:";
+        self.console.say(&[advice]);
+        self.console.quote(&self.callback.forwarding_command());
     }
 }
 
