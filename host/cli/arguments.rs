@@ -13,33 +13,38 @@ use hostkind_core::opener::Page;
 
 const EXAMPLES: &str = "\
 Examples:
+  hostkind explain                     Find out why a sign-in hangs
+  BROWSER=hostkind gh auth login       Sign in to a tool, even over SSH
   hostkind login                       Print `browser`, `device-code` or `none`
-  hostkind open https://example.com    Open a page for the user, or else print its URL
-  BROWSER=hostkind gh auth login       Show a tool's page, and finish its sign-in over SSH
+  hostkind open https://example.com    Open a page, or else print its URL
   hostkind can prompt && read -r name  Branch on one question
-  hostkind                             Print `local` or `server`
-  hostkind explain                     Show why
   hostkind --assume callback=no login  Correct an answer
+  hostkind                             Print `local` or `server`
   hostkind --policy classic            Use Agent-Reach's scoring
   hostkind is ci container             Branch on tags, categories or a verdict
-  eval \"$(hostkind export)\"            Set HOSTKIND_VERDICT, HOSTKIND_TAGS and HOSTKIND_LOGIN
+  eval \"$(hostkind export)\"            Put the results in variables
   hostkind capture > machine.json      Record this machine, safe to post
   hostkind --snapshot machine.json     Judge a recorded machine
   hostkind login --place ssh           Judge one of `hostkind places`
   hostkind compare classic refined     Show where two policies differ
 
-Exit codes: 0 for success and for either verdict, 1 for no, a failed case or a difference,
-2 for an error, 3 for unknown (`can`).";
+`hostkind COMMAND --help` lists the options that a command uses.
+
+Exit codes: 0 for success and for either verdict, 1 for no, a failed case or a
+difference, 2 for an error, 3 for unknown (`can`).";
 
 /// Tells which way of signing in will work, and whether this is someone's own computer (`local`)
 /// or a `server`
 #[derive(Parser)]
-#[command(name = "hostkind", version, after_help = EXAMPLES)]
+#[command(name = "hostkind", version, after_help = EXAMPLES, max_term_width = 80)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
     pub options: Options,
+    /// The command's name in the grammar, if there is one.
+    #[arg(skip)]
+    name: String,
 }
 
 impl Arguments {
@@ -51,7 +56,8 @@ impl Arguments {
     pub fn from_process() -> Self {
         let parse = |matches: &clap::ArgMatches| {
             let Self { command, .. } = Self::from_arg_matches(matches)?;
-            Ok(Self { command, options: Options::all_of(matches)? })
+            let name = matches.subcommand_name().unwrap_or_default().into();
+            Ok(Self { command, options: Options::all_of(matches)?, name })
         };
         let parsed = match Self::grammar().try_get_matches() {
             Ok(matches) => parse(&matches),
@@ -73,7 +79,22 @@ impl Arguments {
             return None;
         }
         let open = Open { url, as_browser: true, await_paste_for: None };
-        Some(Self { command: Some(Command::Open(open)), options: Options::all_of(&matches).ok()? })
+        let options = Options::all_of(&matches).ok()?;
+        Some(Self { command: Some(Command::Open(open)), options, name: "open".into() })
+    }
+
+    /// The options that this run has a use for.
+    pub fn uses(&self) -> Uses {
+        let uses = Uses::of(&self.name);
+        match &self.command {
+            None => Uses::without_command(&self.options),
+            Some(Command::Ask(ask)) => ask.narrow(uses),
+            Some(Command::Test(Test { format: Some(Format::Text | Format::Junit), .. })) => {
+                Uses { json: false, ..uses }
+            }
+            Some(Command::Places { name: Some(_) }) => Uses { always_json: true, ..Uses::NONE },
+            Some(_) => uses,
+        }
     }
 }
 
@@ -83,7 +104,7 @@ pub enum Command {
     Ask(Ask),
     /// Open a page in the user's browser, or else print its URL and exit 1
     Open(Open),
-    /// Show the answers and what to do about them, each signal, and the tags
+    /// Say which sign-in will work, why, and what to do if one hangs
     #[command(visible_alias = "doctor")]
     Explain,
     /// Print HOSTKIND_VERDICT, HOSTKIND_TAGS and HOSTKIND_LOGIN for a shell to evaluate
@@ -151,7 +172,7 @@ pub struct Compare {
     pub a: PathBuf,
     /// Likewise. With --json, each machine is printed as a case that expects this one's verdict
     pub b: PathBuf,
-    /// Snapshots and cases to try too, or folders of them; `-` is stdin
+    /// Snapshots and cases to test too, or folders of them; `-` is stdin
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
 }
@@ -211,25 +232,4 @@ pub enum Part {
     Wit,
     /// The WIT package that a host can offer to its plugins
     PluginWit,
-}
-
-impl Command {
-    pub fn uses(&self) -> Uses {
-        match self {
-            Self::Ask(ask) => ask.uses(),
-            Self::Explain | Self::Batch { .. } => Uses::ALL,
-            Self::Test(test) => {
-                Uses { json: test.format.is_none_or(|it| it == Format::Json), ..Uses::ALL }
-            }
-            Self::Places { name: None } => Uses { snapshot: false, ..Uses::ALL },
-            Self::Places { .. } => Uses { json: true, ..Uses::NONE },
-            Self::Compare(_) => Uses { json: true, grants: true, ..Uses::NONE },
-            Self::Export { .. } => Uses { json: false, ..Uses::ALL },
-            Self::Open(_) => Ask::Login.uses(),
-            Self::Capture => Uses { env: false, ..Uses::VERDICT },
-            Self::Schema { .. } => Uses { json: true, ..Uses::NONE },
-            Self::Policy { .. } => Uses::NONE,
-            Self::Component { .. } | Self::Completions { .. } | Self::Man => Uses::NONE,
-        }
-    }
 }

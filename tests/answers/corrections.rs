@@ -72,15 +72,6 @@ fn the_library_takes_assumptions_and_keeps_the_verdict() {
 }
 
 #[test]
-fn advice_agrees_with_the_answers_and_ends_with_the_remedies() {
-    let ran = on(CI_OVER_SSH, &["explain"]);
-    assert!(ran.ok().contains("Ask nothing") && !ran.stdout.contains("pasted"), "{}", ran.stdout);
-    assert_has(ran.stdout.rsplit("\n\n").next().unwrap(), &["--assume", "hostkind capture"]);
-    let corrected = on(CI_OVER_SSH, &["explain", "--assume", "attended=yes,prompt=yes"]);
-    assert!(corrected.ok().contains("pasted") && !corrected.stdout.contains("Ask nothing"));
-}
-
-#[test]
 fn a_case_that_fails_on_an_answer_shows_its_evidence_and_no_signal() {
     for expect in [r#"{"answers":{"browser":"yes"}}"#, r#"{"login":"browser"}"#] {
         let ran = hostkind(&["test", "-"])

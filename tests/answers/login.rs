@@ -112,16 +112,6 @@ fn open_takes_only_web_urls_and_prints_one_that_it_does_not_open() {
 }
 
 #[test]
-fn explain_opens_with_the_answers_and_gives_advice_only_where_it_applies() {
-    let (ssh, desk) = (on(SSH, &["explain"]), on(DESK, &["explain"]));
-    assert!(ssh.ok().starts_with("login: device-code\n"));
-    assert_has(ssh.ok(), &["device code", "ssh -L", "No browser cookies"]);
-    assert_has(desk.ok(), &["open a browser", "so are its cookies"]);
-    assert!(!ssh.ok().contains("proxy") && !desk.ok().contains("ssh -L"));
-    assert_has(on(CI, &["explain"]).ok(), &["Ask nothing", "proxy"]);
-}
-
-#[test]
 fn a_case_may_expect_answers_and_a_login() {
     let test = |expect: &str| {
         hostkind(&["test", "-"])

@@ -57,7 +57,7 @@ fn a_bad_case_is_an_error_with_its_line() {
         (case("a", "{}", "{}"), "expects nothing"),
         (case("a", "{}", r#"{"has":[]}"#), "expects nothing"),
         (case("a", "{}", r#"{"lacks":["contaner"]}"#), "did you mean `container`?"),
-        (case("a", "{}", r#"{"verdict":"cloud"}"#), "`cloud` is no verdict"),
+        (case("a", "{}", r#"{"verdict":"cloud"}"#), "`cloud` is not a verdict"),
         (case("a", "{}", r#"{"verdikt":"local"}"#), "did you mean `verdict`?"),
         (case("a", r#"{"env":{"A":1,"A":2}}"#, r#"{"score":1}"#), "duplicate key `A`"),
         (case("a", r#"{"new":1,"version":9}"#, r#"{"score":1}"#), "upgrade"),

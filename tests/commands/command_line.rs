@@ -64,6 +64,21 @@ fn an_override_has_tags_and_no_score() {
 }
 
 #[test]
+fn login_as_json_is_four_keys_of_the_report() {
+    let misspelt = r#"{"os":"plan 9","env":{"SSH_CLIENT":"x"}}"#;
+    assert_eq!(on(misspelt, &["--json"]).json()["warnings"][0]["kind"], "ambiguous");
+    for snapshot in [SSH, DESK, misspelt] {
+        for options in [&["--json"][..], &["--json", "--assume", "login=none"]] {
+            let report = on(snapshot, options).json();
+            let expected = json!({"login": report["login"], "answers": report["answers"],
+                "evidence": report["evidence"], "warnings": report["warnings"]});
+            let ran = on(snapshot, &[&["login"], options].concat());
+            assert_eq!((ran.json(), &*ran.stderr), (expected, ""));
+        }
+    }
+}
+
+#[test]
 fn warnings_go_to_the_report_or_else_to_stderr() {
     let hung = r#"{"commands":{"systemd-detect-virt":{"error":"timeout"}}}"#;
     assert_eq!(
@@ -115,28 +130,6 @@ fn the_policy_comes_from_the_flag_or_else_the_variable() {
     assert_eq!(with(&[]).ok(), "server\n");
     assert_eq!(with(&["--policy", "classic"]).ok(), "local\n");
     with(&["--policy", "refind"]).fails_with(&["--policy", "refind", "refined"]);
-}
-
-#[test]
-fn explain_shows_signals_tags_dissent_and_advice() {
-    let pod = r#"{"env":{"KUBERNETES_SERVICE_HOST":"192.0.2.1"}}"#;
-    let classic = on(pod, &["doctor", "--policy", "classic"]);
-    assert_has(
-        classic.ok(),
-        &["headless", "+1", "Score 1 is below the threshold of 2", "show a device code"],
-    );
-    assert_has(
-        classic.ok(),
-        &[
-            "container:kubernetes  KUBERNETES_SERVICE_HOST is set",
-            "refined policy disagrees and says server",
-        ],
-    );
-    assert_has(
-        on(pod, &["explain", "--policy", "refined"]).ok(),
-        &["classic policy disagrees", "device code", "proxy"],
-    );
-    assert!(!on(SSH, &["explain"]).ok().contains("disagrees"));
 }
 
 #[test]

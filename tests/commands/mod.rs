@@ -5,3 +5,5 @@ mod capture;
 mod case_runner;
 mod command_line;
 mod compare;
+mod explain;
+mod help;

@@ -240,7 +240,10 @@ fn what_it_is_told_is_read_as_in_a_snapshot() {
             (&"local".into(), &["display:native"].into())
         );
     }
-    assert_has(&warnings(&told("plan9", "kvm")), &["no system that hostkind knows", "KVMKVMKVM"]);
+    assert_has(
+        &warnings(&told("plan9", "kvm")),
+        &["not a system that hostkind knows", "KVMKVMKVM"],
+    );
     told("linx", "none").fails_with(&["--os", "did you mean `linux`?"]);
 }
 

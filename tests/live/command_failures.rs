@@ -26,7 +26,7 @@ fn the_warning_names_the_true_cause() {
     let causes = [
         ("#!/missing/sh\n", "", "interpreter"),
         ("#!/usr/bin/env missing\n", "", "exited 127"),
-        ("echo kvm\n", "", "no program"),
+        ("echo kvm\n", "", "not a program"),
         ("#!/bin/sh\necho kvm\n", "/bin/chmod a-x \"$1\"/*", "permission"),
         ("#!/bin/sh\necho kvm\n", "exec 7>>\"$1\"/systemd-detect-virt", "being written"),
         ("#!/bin/sh\necho kvm\n", "ulimit -n 6", "descriptors"),

@@ -24,7 +24,7 @@ pub fn run() -> Result<()> {
             .text([bold(command.get_name())])
             .text([roman(about)])
             .control("RS", []);
-        for argument in command.get_arguments() {
+        for argument in command.get_arguments().filter(|argument| !argument.is_hide_set()) {
             let name = argument
                 .get_long()
                 .map_or(argument.get_id().as_str().to_uppercase(), |it| format!("--{it}"));

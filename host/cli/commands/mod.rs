@@ -18,15 +18,16 @@ use anyhow::{Result, bail};
 use hostkind::Error;
 use hostkind_core::commands::Request;
 use hostkind_core::commands::arguments::Options;
-use hostkind_core::commands::ignored::Uses;
 use hostkind_core::commands::short::{self, Outcome};
 
 use crate::arguments::{Arguments, Command};
 use crate::native::Native;
 
-pub fn run(Arguments { command, options }: Arguments) -> Result<Outcome> {
+pub fn run(arguments: Arguments) -> Result<Outcome> {
+    let uses = arguments.uses();
+    let Arguments { command, options, .. } = arguments;
     let request = options.request()?;
-    let uses = command.as_ref().map_or(Uses::without_command(&options), Command::uses);
+    refuse_another_machine(command.as_ref(), &options)?;
     uses.warn_of_others(&options, &request);
     dispatch(command, &options, &request).map_err(|error| {
         match (error.downcast_ref(), request.chosen_policy()) {
@@ -38,6 +39,22 @@ pub fn run(Arguments { command, options }: Arguments) -> Result<Outcome> {
     })
 }
 
+/// To ignore these options would give answers about the wrong machine.
+fn refuse_another_machine(command: Option<&Command>, options: &Options) -> Result<()> {
+    let flag = if options.snapshot.is_some() { "--snapshot" } else { "--place" };
+    match command {
+        Some(Command::Batch { .. } | Command::Test(_))
+            if options.snapshot.is_some() || options.place.is_some() =>
+        {
+            bail!("{flag} does not go with `batch` or `test`, whose files hold their snapshots")
+        }
+        Some(Command::Open(_)) if options.snapshot.is_some() => {
+            bail!("--snapshot does not go with `open`, which acts on this machine")
+        }
+        _ => Ok(()),
+    }
+}
+
 fn dispatch(command: Option<Command>, options: &Options, request: &Request) -> Result<Outcome> {
     let inputs = match &command {
         Some(Command::Batch { file }) => std::slice::from_ref(file),
@@ -45,11 +62,6 @@ fn dispatch(command: Option<Command>, options: &Options, request: &Request) -> R
         _ => &[],
     };
     request.check_stdin(inputs)?;
-    let machine =
-        [("--snapshot", options.snapshot.is_some()), ("--place", options.place.is_some())];
-    if let Some((flag, _)) = machine.iter().find(|it| it.1 && !inputs.is_empty()) {
-        bail!("{flag} does not go with `batch` or `test`, whose files hold their snapshots");
-    }
     let host = &Native { quiet: options.quiet };
     match command {
         None => return short::run(None, options, request, host),

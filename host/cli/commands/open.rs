@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use hostkind::Library;
 use hostkind_core::commands::short::Outcome;
 use hostkind_core::commands::{Request, output};
@@ -11,9 +11,6 @@ use hostkind_core::opener::{self, Opened, Page};
 use crate::arguments::Open;
 
 pub fn run(open: &Open, request: &Request) -> Result<Outcome> {
-    if request.snapshot.is_some() {
-        bail!("--snapshot does not go with `open`, which acts on this machine");
-    }
     #[cfg(unix)]
     if let Some(caller) = open.await_paste_for {
         return paste::wait(&open.url, caller);

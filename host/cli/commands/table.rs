@@ -1,7 +1,8 @@
 //! Tables for people, such as those of a report's answers, signals and tags.
 
 use anstyle::{AnsiColor, Style};
-use hostkind::{Report, Truth};
+use hostkind::{Ability, Report, Truth};
+use hostkind_core::base::wrap;
 use hostkind_core::commands::output::escape;
 
 pub const BOLD: Style = Style::new().bold();
@@ -15,12 +16,34 @@ fn width<'a>(names: impl Iterator<Item = &'a str>) -> usize {
     names.map(|name| escape(name).chars().count()).max().unwrap_or(0).min(40)
 }
 
+/// One row, whose last cell wraps under itself.
+fn row(cells: &str, last: &str) -> String {
+    wrap(cells, &escape(last)) + "\n"
+}
+
+fn in_words(ability: Ability) -> &'static str {
+    match ability {
+        Ability::Browser => "Would a page open in your browser?",
+        Ability::Callback => "Could your browser reach the tool on localhost?",
+        Ability::Window => "Would you see a window of the tool's own?",
+        Ability::Prompt => "Could you answer a question in the terminal?",
+        Ability::Attended => "Is a person following this run?",
+        other => other.name(),
+    }
+}
+
+/// Each question by its name and in words, with its answer and the reason below it.
 pub fn answers(report: &Report, indent: &str) -> String {
-    let rows = report.answers.iter().map(|it| {
-        let style = if it.value == Truth::Yes { GREEN } else { YELLOW };
-        format!("{indent}{:8}  {style}{:7}{style:#}  {}\n", it.ability, it.value, it.evidence)
-    });
-    format!("{indent}{BOLD}question  answer   evidence{BOLD:#}\n{}", rows.collect::<String>())
+    let mut table = String::new();
+    for answer in report.answers.iter() {
+        let style = if answer.value == Truth::Yes { GREEN } else { YELLOW };
+        let reason = wrap(
+            &format!("{indent}{:8}  ", ""),
+            &format!("{style}{}{style:#}: {}", answer.value, escape(&answer.evidence)),
+        );
+        table += &format!("{indent}{:8}  {}\n{reason}\n", answer.ability, in_words(answer.ability));
+    }
+    table
 }
 
 /// The signals and their sum. Nothing under an override.
@@ -32,19 +55,13 @@ pub fn signals(report: &Report, indent: &str) -> String {
     let mut table = format!("{indent}{BOLD}{:width$}  weight  match  evidence{BOLD:#}\n", "signal");
     for signal in &report.signals {
         let (style, matched) = if signal.matched { (YELLOW, "yes") } else { (DIM, "no") };
-        let (name, evidence) = (escape(&signal.name), escape(&signal.evidence));
-        table += &format!(
-            "{indent}{style}{name:width$}  {:>+6}  {matched:5}{style:#}  {evidence}\n",
-            signal.weight
-        );
+        let (name, weight) = (escape(&signal.name), signal.weight);
+        let cells = format!("{indent}{style}{name:width$}  {weight:>+6}  {matched:5}{style:#}  ");
+        table += &row(&cells, &signal.evidence);
     }
     let relation = if score >= threshold { "reaches" } else { "is below" };
-    let policy = escape(&report.policy);
-    table
-        + &format!(
-            "{indent}{BOLD}Score {score} {relation} the threshold of {threshold}{BOLD:#} \
-             in policy {policy}.\n"
-        )
+    let sum = format!("Score {score} {relation} the threshold of {threshold}");
+    table + &row(indent, &format!("{sum} in policy {}.", report.policy))
 }
 
 pub fn tags(report: &Report, indent: &str) -> String {
@@ -55,7 +72,7 @@ pub fn tags(report: &Report, indent: &str) -> String {
     let rows = report
         .tags
         .iter()
-        .map(|tag| format!("{indent}{:width$}  {}\n", escape(&tag.name), escape(&tag.evidence)));
+        .map(|tag| row(&format!("{indent}{:width$}  ", escape(&tag.name)), &tag.evidence));
     format!("{indent}{BOLD}{:width$}  evidence{BOLD:#}\n{}", "tag", rows.collect::<String>())
 }
 

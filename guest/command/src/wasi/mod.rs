@@ -53,7 +53,10 @@ fn run() -> Result<Outcome> {
     let Arguments { ask, told, .. } = Arguments::from_arg_matches(&matches)?;
     let options = Options::all_of(&matches)?;
     let request = options.request()?;
-    let uses = ask.as_ref().map_or(Uses::without_command(&options), Ask::uses);
+    let uses = match (&ask, matches.subcommand_name()) {
+        (Some(ask), Some(name)) => ask.narrow(Uses::of(name)),
+        _ => Uses::without_command(&options),
+    };
     uses.warn_of_others(&options, &request);
     for flag in told.flags().filter(|_| options.snapshot.is_some() || options.place.is_some()) {
         output::warning(format_args!("{flag} is ignored: the snapshot has every fact"));

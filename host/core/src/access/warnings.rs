@@ -10,7 +10,7 @@ pub(super) fn about(probe: Probe, failure: Failure) -> Option<Warning> {
         Failure::Absent | Failure::Failed => return None,
         Failure::Refused => (WarningKind::Refused, &*format!("refused; {}", remedy(probe))),
         Failure::TimedOut => (WarningKind::Timeout, "timed out"),
-        Failure::Unavailable => (WarningKind::Unavailable, "this host cannot probe it"),
+        Failure::Unavailable => (WarningKind::Unavailable, "this host cannot find it out"),
         Failure::Unrecorded => (
             WarningKind::Unrecorded,
             "not recorded in the snapshot, so taken as absent; capture again with this policy",

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 
+use super::ignored::Uses;
 use super::{Caller, Request, SnapshotSource};
 
 #[derive(Args)]
-#[command(next_help_heading = "Options for any command")]
 pub struct Options {
-    /// Print the whole report as one line of JSON
+    /// Print the result as JSON, with its details
     #[arg(long)]
     pub json: bool,
     /// Force the verdict [env: HOSTKIND_ENV]
@@ -23,10 +23,10 @@ pub struct Options {
     /// `refined` (the default), `classic`, FILE.toml or FILE.wasm [env: HOSTKIND_POLICY]
     #[arg(long)]
     pub policy: Option<PathBuf>,
-    /// Answer every probe from FILE, and none from this machine; `-` is stdin
+    /// Judge the machine recorded in FILE, and not this one; `-` is stdin
     #[arg(long, value_name = "FILE")]
     pub snapshot: Option<PathBuf>,
-    /// Answer every probe from a bundled place, such as `ssh` [env: HOSTKIND_PLACE]
+    /// Judge one of `hostkind places`, such as `ssh` [env: HOSTKIND_PLACE]
     #[arg(long, value_name = "NAME")]
     pub place: Option<String>,
     /// Let the policy read a variable; repeatable
@@ -38,7 +38,7 @@ pub struct Options {
     /// Let the policy run exactly this command; repeatable
     #[arg(long, value_name = "PROGRAM ARG...")]
     pub allow_command: Vec<String>,
-    /// No banner
+    /// Show no banner and no progress
     #[arg(short, long)]
     pub quiet: bool,
 }
@@ -58,7 +58,7 @@ impl Options {
     /// every command at each start, and a repeatable one after the command would replace those
     /// before it.
     pub fn after_any_command(grammar: clap::Command) -> clap::Command {
-        grammar.mut_subcommands(|command| command.defer(Self::augment_args))
+        grammar.mut_subcommands(|command| command.defer(Uses::add_options))
     }
 
     /// Those before the command, and those after it.

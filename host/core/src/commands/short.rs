@@ -38,6 +38,10 @@ pub fn run(
     match ask {
         Some(Ask::Is { what }) => return is(what, request, host),
         Some(Ask::Can { question }) => return can(question, request, host),
+        Some(Ask::Login) if options.json => {
+            let report = request.detector_for_answers(host)?.report(&*request.probes(host)?)?;
+            output::print_json(&report.sign_in())
+        }
         Some(Ask::Login) => {
             let login = request.detector_for_answers(host)?.login(&*request.probes(host)?)?;
             output::print(format!("{}\n", warned(login, host)))
@@ -64,7 +68,7 @@ fn verdict(quiet: bool, request: &Request, host: &impl Host) -> Result<bool> {
     output::print(format!("{verdict}\n"))
 }
 
-pub fn headline(verdict: Verdict, forced: Option<Override>) -> String {
+fn headline(verdict: Verdict, forced: Option<Override>) -> String {
     let place = if verdict == Verdict::Local { "Local computer" } else { "Server/VPS" };
     forced.map_or_else(
         || format!("{place} (auto-detected)"),

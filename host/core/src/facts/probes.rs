@@ -95,7 +95,11 @@ pub(crate) const CAUSES: [(Failure, &str, &str); 7] = [
     (Failure::NoProcesses, "no-processes", "the system would start no further process"),
     (Failure::NoMemory, "no-memory", "too little memory is left"),
     (Failure::NoInterpreter, "no-interpreter", "its interpreter or loader is missing"),
-    (Failure::NotAProgram, "not-a-program", "it is no program for this system, or needs a shell"),
+    (
+        Failure::NotAProgram,
+        "not-a-program",
+        "it is not a program for this system, or needs a shell",
+    ),
     (Failure::NotPermitted, "not-permitted", "permission to execute it was denied"),
     (Failure::Busy, "busy", "its file is being written"),
 ];

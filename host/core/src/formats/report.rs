@@ -63,6 +63,15 @@ pub struct Report {
     pub warnings: Vec<Warning>,
 }
 
+/// The part of a report that is about signing in.
+#[derive(Serialize)]
+struct SignIn<'a> {
+    login: Login,
+    #[serde(flatten, serialize_with = "with_evidence")]
+    answers: &'a Answers,
+    warnings: &'a [Warning],
+}
+
 /// The two keys that a report's answers give.
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -152,6 +161,12 @@ impl Report {
         }
     }
 
+    /// What `login --json` prints.
+    #[doc(hidden)]
+    pub fn sign_in(&self) -> impl Serialize {
+        SignIn { login: self.login, answers: &self.answers, warnings: &self.warnings }
+    }
+
     /// Whether the report has this tag, or any tag of this category.
     pub fn has(&self, tag_or_category: &str) -> bool {
         self.tags.iter().any(|tag| tag.is(tag_or_category))
@@ -223,7 +238,7 @@ impl FromStr for Verdict {
             "server" => Ok(Self::Server),
             _ => Err(Error::invalid(
                 Place::default(),
-                format!("`{text}` is no verdict; expected `local` or `server`"),
+                format!("`{text}` is not a verdict; expected `local` or `server`"),
             )),
         }
     }

@@ -257,7 +257,7 @@ impl SnapshotFormat {
         snapshot.files.listed = files.collect();
         snapshot.commands = table(self.commands);
         for line in snapshot.commands.keys().filter(|it| !snapshot.recorded && it.trim() != *it) {
-            doubt("command", line, "has a space at its start or end, so no probe will find it");
+            doubt("command", line, "has a space at its start or end, so it is never found");
         }
         for (name, mut entry) in table(self.system) {
             if let Some(SystemEntry::Text(value)) = &mut entry {
@@ -328,7 +328,7 @@ impl Cell for TypedFile {
 
     fn key(mut path: String) -> Result<String, String> {
         if !paths::is_absolute(&path) {
-            return Err(format!("the path `{path}` is relative, so no probe would find it"));
+            return Err(format!("the path `{path}` is relative, so it would never be found"));
         }
         path.truncate(without_final_slash(&path).len());
         Ok(path)

@@ -46,7 +46,7 @@ pub(super) fn read(form: Form, value: &str) -> Result<&str, String> {
             Err("is no number, so no rule reads it; write its number".into())
         }
         Form::Word(words) => read_word(words, text).ok_or_else(|| {
-            format!("is no value of this fact, so no rule reads it; write {}", either(words))
+            format!("is not a value of this fact, so no rule reads it; write {}", either(words))
         }),
         Form::Server if !is_a_server(text) => Err(format!(
             "is not in this fact's form, so the rules may misread it; write {}, and after it any \
@@ -138,7 +138,9 @@ impl List {
         }
         let Some((key, value)) = entry.split_once('=') else {
             let example = if self.has_key(NAME) { ", as in `name=sshd`" } else { "" };
-            return Some(format!("is no `KEY=VALUE`, so no rule reads it; give it a key{example}"));
+            return Some(format!(
+                "is not `KEY=VALUE`, so no rule reads it; give it a key{example}"
+            ));
         };
         let is_variable = key.contains(|letter: char| letter.is_ascii_uppercase());
         if !(is_variable && self.values_may_wrap) && self.holds_another_entry(value) {

@@ -58,7 +58,7 @@ pub(crate) fn known_system(name: &str) -> Option<&'static str> {
 /// Like [`known_system`]. The error is a warning.
 pub(super) fn system(name: &str) -> Result<&'static str, &'static str> {
     known_system(name).ok_or(
-        "is no system that hostkind knows, so it is judged as a Unix; \
+        "is not a system that hostkind knows, so it is judged as a Unix; \
          write `linux`, `macos`, `windows` or `android`",
     )
 }
@@ -103,7 +103,7 @@ pub(crate) fn hypervisor(text: &str) -> Result<Option<&str>, &'static str> {
 
 /// A system fact's value as a host of that system would give it. The error is a warning.
 pub(super) fn system_fact<'a>(name: &str, value: &'a str, os: &str) -> Result<&'a str, String> {
-    let unread = |remedy: &str| Err(format!("is no system fact that the rules read; {remedy}"));
+    let unread = |remedy: &str| Err(format!("is not a system fact that the rules read; {remedy}"));
     match (declared::find(name), name.strip_prefix("firmware.")) {
         (Some(_), Some(field)) if os == "linux" => Err(format!(
             "is not read on Linux; put it in `files` as `/sys/class/dmi/id/{field}`, or set `os`"

@@ -84,7 +84,8 @@ impl Loader<'_> {
 
     fn take_warnings(&mut self) -> Vec<Warning> {
         if let Some(more @ 1..) = self.slips.checked_sub(MOST_WARNINGS) {
-            let message = format!("the policy has {more} more slips; mend the others to see them");
+            let message =
+                format!("the policy has {more} more likely mistakes; fix the others to see them");
             self.warnings.push(Warning::new(WarningKind::Ambiguous, "signal *", &message));
         }
         std::mem::take(&mut self.warnings)

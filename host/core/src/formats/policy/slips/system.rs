@@ -12,7 +12,7 @@ use crate::input::suggest;
 pub(super) fn of_subject(name: &str, is_unchecked: bool) -> Option<String> {
     let Some(fact) = system::find(name) else {
         let hint = suggest::did_you_mean(system_facts::meant_name(name)?);
-        return Some(format!("is no fact of a host; {hint}"));
+        return Some(format!("is not a system fact; {hint}"));
     };
     let words = match fact.form {
         Form::Word(words) => words,
