@@ -72,13 +72,13 @@ def test_paste_over_ssh():
     assert "error page" in LOG.read_text() and PAGE in LOG.read_text().splitlines()
 
 
-def test_everything_but_the_page_fits_80_columns():
+def test_the_messages_fit_80_columns():
     user = signing_in()
     user.paste("not an address")
     user.paste("http://localhost:1/other?code=a")
     user.wait_for_prompt()
     wide = [line for line in LOG.read_text().splitlines() if len(line) >= 80]
-    assert wide == [PAGE], wide
+    assert not wide, wide
 
 
 def test_paste_in_a_container():
