@@ -113,8 +113,9 @@ impl System for Procfs {
     }
 
     fn ids(&self) -> Option<Vec<u32>> {
-        let (ids, _) = self.numbers_in(Path::new("/proc"), limits::PROCESSES)?;
-        Some(ids)
+        // A search of only some processes would take whoever it misses for nobody.
+        let (ids, is_cut_short) = self.numbers_in(Path::new("/proc"), limits::PROCESSES)?;
+        (!is_cut_short).then_some(ids)
     }
 
     fn hides_parents(&self) -> bool {
@@ -142,6 +143,10 @@ impl System for Procfs {
     }
 
     fn sockets(&self, process: u32, descriptors: &Descriptors) -> Vec<Socket> {
+        // A runtime keeps sockets for its own signals, and gives its guest no window or client.
+        if self.kernel.is_a_runtime() && self.own_id() == Some(process) {
+            return Vec::new();
+        }
         let describe = |(number, id)| {
             self.sockets.describe(&*self.kernel, &descriptor_path(process, number), id)
         };
