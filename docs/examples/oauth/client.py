@@ -1,6 +1,6 @@
 """Signs in to an OAuth server in the way that will work here: python client.py SERVER_URL
 
-It needs the `hostkind` program on PATH, and Python's own library.
+It needs the `hostkind` package, and otherwise only Python's own library.
 """
 
 import base64
@@ -8,7 +8,6 @@ import hashlib
 import json
 import os
 import secrets
-import subprocess
 import sys
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,6 +18,8 @@ from urllib.error import HTTPError
 from urllib.parse import parse_qsl, urlencode, urlsplit
 from urllib.request import Request, urlopen
 
+import hostkind
+
 CLIENT_ID = "example"
 DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code"
 CALLBACK_SECONDS = 300
@@ -26,10 +27,6 @@ CALLBACK_SECONDS = 300
 
 class SignInError(Exception):
     pass
-
-
-def hostkind(*arguments: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(["hostkind", *arguments], stdout=subprocess.PIPE, text=True, check=False)
 
 
 def tell(text: str) -> None:
@@ -119,7 +116,9 @@ def by_callback(server: str) -> str | None:
         Thread(target=listener.serve_forever, daemon=True).start()
         try:
             tell(f"Opening {attempt.url}")
-            if hostkind("open", attempt.url).returncode != 0:
+            opening = hostkind.try_open(attempt.url)
+            if not opening.opened:
+                tell(f"No page was opened: {opening.reason}")
                 return None
             return attempt.finish(redirects.get(timeout=CALLBACK_SECONDS))
         except Empty:
@@ -148,7 +147,7 @@ def by_device_code(server: str) -> str | None:
 
 def by_pasted_url(server: str) -> str | None:
     """None if nobody would answer a prompt."""
-    if hostkind("can", "prompt").returncode != 0:
+    if not hostkind.can("prompt"):
         return None
     # Nothing listens there, so the browser stops with the code in its address bar.
     attempt = Attempt(server, "http://127.0.0.1:8976/callback")
@@ -165,8 +164,7 @@ def sign_in(server: str) -> str:
         "device-code": [by_device_code, by_pasted_url],
         "none": [],
     }
-    # If hostkind fails, it has said why, and these ways need no screen.
-    for way in ways.get(hostkind("login").stdout.strip(), ways["device-code"]):
+    for way in ways[hostkind.login()]:
         if token := way(server):
             return token
     raise SignInError("nobody can sign in here, so set EXAMPLE_TOKEN")

@@ -1,4 +1,4 @@
-"""An OAuth server to try client.py with. It signs everyone in as Ada, so it stays on 127.0.0.1."""
+"""An OAuth server for the two clients. It signs everyone in as Ada, so it stays on 127.0.0.1."""
 
 import argparse
 import base64

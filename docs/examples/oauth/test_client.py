@@ -1,4 +1,4 @@
-"""Runs client.py against server.py in bundled places. It needs Linux, and `hostkind` on PATH."""
+"""Runs each client against server.py in bundled places. It needs Linux and both packages."""
 
 import os
 import re
@@ -24,14 +24,14 @@ def visit(url: str, **form: str) -> tuple[int, str]:
         return response.status, response.getheader("Location", "")
 
 
-class SignIn(unittest.TestCase):
+class PythonClient(unittest.TestCase):
+    client_command = (sys.executable, str(HERE / "client.py"))
+
     def start(self, place: str, *server_options: str, browser_status: int = 0) -> None:
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.opened, browser = folder / "opened", folder / "firefox"
         browser.write_text(f'#!/bin/sh\nprintf %s "$1" >{self.opened}\nexit {browser_status}\n')
         browser.chmod(0o755)
-        # With nothing else on PATH, no real browser can start.
-        (folder / "hostkind").symlink_to(shutil.which("hostkind") or "missing")
 
         command = [sys.executable, str(HERE / "server.py"), "--port=0", *server_options]
         server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
@@ -44,9 +44,10 @@ class SignIn(unittest.TestCase):
         self.addCleanup(os.close, self.keyboard)
         self.addCleanup(os.close, terminal)
         variables = {"HOSTKIND_PLACE": place, "BROWSER": str(browser)}
+        # With nothing else on PATH, no real browser can start.
         variables |= dict.fromkeys(["PATH", "HOME", "XDG_DATA_DIRS"], str(folder))
         self.client = subprocess.Popen(
-            ["/usr/bin/setsid", "--ctty", sys.executable, HERE / "client.py", url],
+            ["/usr/bin/setsid", "--ctty", *self.client_command, url],
             env=variables,
             stdin=terminal,
             stdout=subprocess.PIPE,
@@ -110,7 +111,7 @@ class SignIn(unittest.TestCase):
     def test_a_code_for_another_challenge(self) -> None:
         self.start("ssh", "--no-device-codes")
         self.paste(visit(self.read(r"Open (\S+)")[1].replace("challenge=", "challenge=x"))[1])
-        self.expect_end("Not signed in: the server said 'invalid_grant'", 1)
+        self.expect_end("Not signed in: the server said .invalid_grant", 1)
 
     def test_no_prompt_without_a_terminal(self) -> None:
         self.start("ssh-command", "--no-device-codes")
@@ -120,6 +121,10 @@ class SignIn(unittest.TestCase):
         self.start("github-actions")
         self.expect_end("Not signed in: .* set EXAMPLE_TOKEN", 1)
         self.assertNotIn("http", self.printed)
+
+
+class NodeClient(PythonClient):
+    client_command = (shutil.which("node") or "node", str(HERE / "client.mjs"))
 
 
 if __name__ == "__main__":
