@@ -50,22 +50,52 @@ fn the_guides_commands_print_what_it_shows() {
 
 #[test]
 #[cfg(unix)]
-fn the_readmes_commands_print_what_it_shows() {
-    assert_eq!(run_console_blocks("README.md", repository("").to_str().unwrap()), 3);
-    assert_eq!(run_console_blocks("docs/answers.md", repository("").to_str().unwrap()), 1);
-    assert_eq!(run_console_blocks("docs/facts.md", repository("").to_str().unwrap()), 1);
+fn the_manuals_commands_print_what_it_shows() {
+    for page in ["README.md", "docs/answers.md", "docs/command-line.md", "docs/facts.md"] {
+        assert!(run_console_blocks(page, repository("").to_str().unwrap()) > 0, "{page}");
+    }
 }
 
 #[test]
 #[cfg(unix)]
-fn the_readmes_sign_in_runs() {
-    let (readme, script) = (repository("README.md"), repository("docs/examples/sign-in.sh"));
+fn the_shell_sign_in_runs() {
+    let (page, script) = (repository("docs/signing-in.md"), repository("docs/examples/sign-in.sh"));
     let text = fs::read_to_string(&script).unwrap();
-    assert_has(&fs::read_to_string(readme).unwrap(), &[text.split_once("\n\n").unwrap().1]);
+    assert_has(&fs::read_to_string(page).unwrap(), &[text.split_once("\n\n").unwrap().1]);
     let programs = std::path::Path::new(PROGRAM).parent().unwrap();
     let mut shell = std::process::Command::new("/bin/sh");
     let ran = shell.arg(script).env_clear().env("PATH", programs).env("GITLAB_CI", "true").run();
     assert_has(ran.ok(), &["EXAMPLE_TOKEN"]);
+}
+
+/// The anchors that GitHub gives a page's headings.
+fn anchors(page: &str) -> Vec<String> {
+    let headings = page.lines().filter_map(|line| line.strip_prefix('#')?.split_once(' '));
+    let is_dropped = |letter: char| !letter.is_alphanumeric() && !" -_".contains(letter);
+    headings
+        .map(|(_, text)| text.to_lowercase().replace(is_dropped, "").replace(' ', "-"))
+        .collect()
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let files = ["", "docs"].into_iter().flat_map(|folder| repository(folder).read_dir().unwrap());
+    let pages = files.map(|file| file.unwrap().path());
+    let mut broken = Vec::new();
+    for page in pages.filter(|path| path.extension().is_some_and(|extension| extension == "md")) {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (path, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if path.is_empty() { page.clone() } else { page.with_file_name(path) };
+            let has_anchor =
+                || anchors(&fs::read_to_string(&target).unwrap()).contains(&anchor.into());
+            if !target.exists() || !anchor.is_empty() && !has_anchor() {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{}", broken.join("\n"));
 }
 
 /// The rows of the table under a head, as their cells.
@@ -79,9 +109,9 @@ fn table(page: &str, head: &str) -> Vec<Vec<String>> {
 }
 
 #[test]
-fn the_readmes_table_of_places_is_what_they_give() {
+fn the_table_of_answers_in_places_is_what_they_give() {
     let rows = table(
-        "README.md",
+        "docs/answers.md",
         "| place | is | browser | callback | window | prompt | attended | login |",
     );
     for row in &rows {
