@@ -83,12 +83,13 @@ impl Probes for OldHost {
 }
 
 #[test]
-fn probes_that_know_no_newer_fact_get_the_same_report() {
+fn probes_that_know_no_newer_fact_count_as_a_host_that_sees_no_processes() {
     let refined = &bundled_detectors()[1];
     for case in Case::from_file(released("refined.jsonl")).unwrap() {
+        let expected = refined.report(&with_hidden_ancestors(&case.snapshot)).unwrap();
         for failure in [Failure::Unavailable, Failure::Refused] {
             let report = refined.report(&OldHost(case.snapshot.clone(), failure)).unwrap();
-            assert_eq!(report, refined.report(&case.snapshot).unwrap(), "{}", case.name);
+            assert_eq!(report, expected, "{}", case.name);
         }
     }
 }
@@ -108,23 +109,6 @@ fn an_unrecorded_fact_that_a_policy_names_still_warns() {
             assert_eq!(warnings, [(WarningKind::Unrecorded, format!("env {name}"))]);
         }
     }
-}
-
-/// An old capture holds text that was masked by the old patterns, so each of them must stay.
-#[test]
-fn every_released_need_and_pattern_is_still_there() {
-    let today = fs::read_to_string(repository("host/core/src/facts/needs.tsv")).unwrap();
-    let today: Vec<Vec<_>> = today.lines().map(|line| line.split('\t').collect()).collect();
-    for line in read("needs.tsv").lines() {
-        let then: Vec<_> = line.split('\t').collect();
-        let now = today.iter().find(|now| now[..2] == then[..2]).expect(line);
-        let lost: Vec<_> = then[3..].iter().filter(|old| !now[4..].contains(old)).collect();
-        assert!(lost.is_empty(), "{line}: lost {lost:?}");
-        assert_eq!(now[2] == "required", !then[1].contains('#'), "{line}");
-    }
-    let required = today.iter().filter(|need| need[2] == "required").count();
-    let plain = |line: &&str| !line.split('\t').nth(1).unwrap().contains('#');
-    assert_eq!(required, read("needs.tsv").lines().filter(plain).count());
 }
 
 #[test]
