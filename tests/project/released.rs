@@ -12,10 +12,6 @@ use crate::support::*;
 #[path = "../fixtures/released/0.1.0/api.rs"]
 mod api;
 
-fn read(name: &str) -> String {
-    fs::read_to_string(released(name)).unwrap()
-}
-
 /// The text of a file in each release that stored one of this name.
 fn in_every_release(name: &str) -> Vec<String> {
     let releases = fs::read_dir(repository("tests/fixtures/released")).unwrap();

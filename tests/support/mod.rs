@@ -213,5 +213,5 @@ impl Probes for Watched {
 pub fn with_hidden_ancestors(snapshot: &hostkind::Snapshot) -> hostkind::Snapshot {
     let mut json = serde_json::to_value(snapshot).unwrap();
     json["system"]["process.ancestors"] = serde_json::json!({"error": "unavailable"});
-    hostkind::Snapshot::from_json(&json.to_string()).unwrap()
+    hostkind::Snapshot::from_json(json.to_string()).unwrap()
 }

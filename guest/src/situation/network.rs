@@ -27,7 +27,7 @@ pub(super) fn shares_localhost(machine: &Machine, is_within: bool) -> Known<Trut
         _ => false,
     };
     if is_own {
-        return Known::no("this process has its own localhost");
+        return Known::no("a sandbox gives this process a localhost of its own");
     }
     if namespace == Some(NetworkNamespace::Unknown) || machine.has(&markers::SANDBOX_RUNTIME) {
         return Known::unknown("a sandbox may give this process its own localhost");

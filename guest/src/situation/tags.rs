@@ -12,11 +12,11 @@ use crate::vendors::{self, markers};
 const SESSION: &str = "session";
 pub(super) const DISPLAY: &str = "display";
 
-const SERVICE: &str = "a timer, a service or a process manager started it, and no person is nearer";
+const SERVICE: &str = "a scheduler, a service or a process manager started this process";
 const DESKTOP: &str = "a desktop's variables, its logind session or systemd unit, a live display \
                        that the login began on, or the word of Windows or macOS";
-const X11: &str = "DISPLAY names a display of this machine that is not known to be dead";
-const WAYLAND: &str = "WAYLAND_DISPLAY names a compositor that is not known to be dead";
+const X11: &str = "DISPLAY names a display of this machine";
+const WAYLAND: &str = "WAYLAND_DISPLAY names a compositor of this machine";
 const FORWARDED: &str = "the display is on another machine";
 const VIRTUAL: &str = "the display's server is headless, or has the defaults of xvfb-run";
 const NATIVE: &str = "this is Windows or macOS, and nothing says that the login lacks a desktop";

@@ -129,7 +129,7 @@ fn elsewhere(machine: &Machine, displays: &AllDisplays, best: &[&Display]) -> Op
             "the SSH variables may be left from an earlier login",
         ));
     }
-    if machine.is("remote:ssh") {
+    if machine.is("remote:ssh") && !machine.is("remote:mosh") {
         return Some(Known::new(Where::Away, "you are logged in over SSH"));
     }
     if machine.is("remote") {
@@ -276,7 +276,10 @@ fn has_left_the_session(machine: &Machine) -> Option<Known<Where>> {
 /// With no sign that the user is elsewhere, whether they have a screen here.
 fn here(machine: &Machine, best: &[&Display]) -> Known<Where> {
     if machine.is_any(BESIDE_A_DESKTOP) {
-        return Known::new(Where::Beside, "you are at the desktop that this system runs inside");
+        return Known::new(
+            Where::Beside,
+            "you are at the computer or phone that this system runs on",
+        );
     }
     if desktop::is_denied_by_the_system(machine) {
         return Known::new(Where::NoScreen, NO_NATIVE_DESKTOP);

@@ -78,7 +78,7 @@ pub(super) fn find(machine: &Machine, session: &Session) -> Known<Who> {
     if facts.has_terminal() == Truth::Yes {
         return Known::new(Who::Person, "this process has a terminal");
     }
-    Known::new(Who::Unknown, "nothing shows whether a person or a job started this")
+    Known::new(Who::Unknown, "nothing shows whether a person or a job started this process")
 }
 
 /// A terminal window or a multiplexer that an agent started keeps the agent's variables, and the
@@ -106,16 +106,16 @@ fn is_a_person_despite_ci(machine: &Machine) -> bool {
 fn behind_a_service(Service { starter, may_be_in_use }: Service) -> Known<Who> {
     if may_be_in_use {
         let why = match starter {
-            Starter::Timer => "a timer started this, though someone may be using it",
-            Starter::Launchd => "launchd started this, and not an application of yours",
-            _ => "this runs as a service, though someone may be using it",
+            Starter::Timer => "a scheduler started this process, though someone may be using it",
+            Starter::Launchd => "launchd started this process, and not an application of yours",
+            _ => "this process runs as a service, though someone may be using it",
         };
         return Known::new(Who::PossibleUser, why);
     }
     let why = match starter {
-        Starter::Timer => "a timer started this",
-        Starter::ProcessManager => "a process manager started this",
-        _ => "this runs as a service",
+        Starter::Timer => "a scheduler such as cron started this process",
+        Starter::ProcessManager => "a process manager started this process",
+        _ => "this process runs as a service",
     };
     Known::new(Who::Nobody, why)
 }

@@ -13,6 +13,8 @@ pub const SERVER_VARIABLES: [(&str, &str); 3] = [
     ("VSCODE_IPC_HOOK_CLI", system::EDITOR_SOCKET.name),
 ];
 
+/// The most of a process's name that Linux keeps.
+const LINUX_NAME_BYTES: usize = 15;
 const CLIENT: &str = "client";
 const KEYS: &[&str] =
     &["name", "process", system::X11.name, system::WAYLAND.name, system::EDITOR_SOCKET.name];
@@ -131,7 +133,7 @@ impl Variable {
     }
 }
 
-/// Nix runs a program as `.NAME-wrapped`, which Linux cuts to 15 bytes and a mask to `.NAME-*`.
+/// Nix runs a program as `.NAME-wrapped`, which Linux may cut short.
 pub fn without_nix_wrapper(name: &str) -> &str {
     let inner = name.trim_start_matches('.');
     if inner == name {
@@ -141,8 +143,9 @@ pub fn without_nix_wrapper(name: &str) -> &str {
         return program;
     }
     match inner.rsplit_once('-') {
-        Some((program, HIDDEN)) => program,
-        Some((program, rest)) if name.len() == 15 && "wrapped".starts_with(rest) => program,
+        Some((program, rest)) if name.len() == LINUX_NAME_BYTES && "wrapped".starts_with(rest) => {
+            program
+        }
         _ => name,
     }
 }
@@ -253,7 +256,10 @@ impl Redact for Ancestors {
     fn patterns(vocabulary: &Vocabulary) -> Vec<String> {
         let mut patterns = vec!["name=*".into(), "process=#".into()];
         patterns.extend(each_between("name=", vocabulary.processes, ""));
-        patterns.extend(each_between("name=.", vocabulary.processes, "-*"));
+        for wrapped in each_between(".", vocabulary.processes, "-wrapped") {
+            patterns.extend(wrapped.get(..LINUX_NAME_BYTES).map(|cut| ["name=", cut].concat()));
+            patterns.push(["name=", &wrapped].concat());
+        }
         patterns.extend(each_between("", Mark::WORDS, ""));
         for (name, values) in vocabulary.variables {
             patterns.push([name, "=*"].concat());
