@@ -80,13 +80,13 @@ impl Groups {
         let mut all: Vec<_> = self.found.into_iter().collect();
         all.sort_by_cached_key(|(reason, found)| {
             let size = found.made.as_ref().map(Difference::size);
-            let [before, after] = reason.verdicts;
-            (before == after, before, reason.changes.len(), Reverse(found.named.len()), size)
+            let verdicts = reason.changed_verdicts();
+            (verdicts.is_none(), verdicts, reason.changes.len(), Reverse(found.named.len()), size)
         });
         let (mut groups, mut shown) = (Vec::new(), BTreeSet::new());
         for (reason, Found { made, named }) in all {
-            let Reason { verdicts, logins, changes } = &reason;
-            let verdicts = (verdicts[0] != verdicts[1]).then_some(*verdicts);
+            let Reason { logins, changes, .. } = &reason;
+            let verdicts = reason.changed_verdicts();
             let is_new = |change: &&Change| shown.insert((verdicts, *logins, (*change).clone()));
             if changes.iter().filter(is_new).count() == 0 && named.is_empty() {
                 continue;

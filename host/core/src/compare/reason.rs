@@ -53,6 +53,10 @@ impl Reason {
         }
         Some(Self { verdicts: [a.verdict, b.verdict], logins, changes })
     }
+
+    pub(super) fn changed_verdicts(&self) -> Option<[Verdict; 2]> {
+        Some(self.verdicts).filter(|[before, after]| before != after)
+    }
 }
 
 impl Assumed {
