@@ -133,7 +133,9 @@ fn up_to_the_start(Ancestors(mut processes): Ancestors) -> Line {
     };
     let start = processes.swap_remove(index);
     processes.truncate(index);
-    let marks = start.marks.iter().copied().filter(|&mark| mark == Mark::ServesNetwork).collect();
+    let is_about_this_login =
+        |mark: &Mark| matches!(mark, Mark::ServesNetwork | Mark::SeveralPanes);
+    let marks = start.marks.iter().copied().filter(is_about_this_login).collect();
     processes.push(Process { name: start.name.clone(), marks, ..Process::default() });
     Line { processes, start: Some(start) }
 }

@@ -67,7 +67,7 @@ pub fn obstacle(machine: &Machine) -> Option<Known<Truth>> {
     if may_open == Some(Truth::No) {
         return Some(Known::no("a sandbox lets this process open nothing"));
     }
-    // Both agents' sandboxes deny Launch Services unless they are told otherwise.
+    // The sandboxes of Claude Code and Codex deny Launch Services unless they are told otherwise.
     let is_sandboxed = machine.has(&markers::SANDBOX_RUNTIME) || machine.has(&markers::SEATBELT);
     let desktop = facts.get(system::DESKTOP_OBJECT);
     if is_sandboxed && may_open != Some(Truth::Yes) || desktop == Some(DesktopObject::Other) {

@@ -1,4 +1,5 @@
-//! Whether this is a person's desktop. No other file decides that.
+//! Whether this process was started on a person's desktop. That does not say that they are still
+//! there, which `session.rs` and `whereabouts.rs` go on to ask.
 
 use hostkind_model::system;
 use hostkind_model::values::Truth;

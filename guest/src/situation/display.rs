@@ -186,7 +186,7 @@ impl Display {
         if is_anothers && !runs_as_another_user(machine) {
             return Known::no("the display belongs to another user");
         }
-        // The server may let its own user in without one.
+        // The server may let its own user in without a cookie.
         if self.has(Remark::NoCookie) {
             return Known::unknown("this process has no X authority entry for the display");
         }
@@ -224,6 +224,7 @@ impl Display {
             return Known::no("the display has no monitor, so nobody sees it");
         }
         match viewers {
+            // A snapshot that leaves the fact out is judged by its variables, which name a login.
             None => Known::NO_OBSTACLE,
             Some(_) => Known::unknown("hostkind could not tell whether a viewer is connected"),
         }

@@ -54,7 +54,8 @@ pub(super) fn find(machine: &Machine) -> Option<Editor> {
 /// A desktop editor forwards the port of a localhost URL in the page's query.
 /// <https://github.com/microsoft/vscode/pull/204807>
 fn forwards_ports(machine: &Machine, helper: &str) -> Known<Truth> {
-    // Its web and desktop editors look alike. https://github.com/microsoft/vscode/issues/231531
+    // The web and desktop editors of Codespaces look alike.
+    // https://github.com/microsoft/vscode/issues/231531
     if machine.is("remote:codespaces") {
         return Known::unknown("a codespace forwards localhost only to the desktop editor");
     }
@@ -63,7 +64,7 @@ fn forwards_ports(machine: &Machine, helper: &str) -> Known<Truth> {
     if DESKTOP_EDITOR_FOLDER.include(helper) && !is_on_the_web {
         return Known::yes("your editor forwards localhost to this machine");
     }
-    Known::no("an editor in a web browser does not forward localhost to this machine")
+    Known::no("your editor is not one that forwards localhost to this machine")
 }
 
 /// Captures of 0.2.0 have masked the folder and its slash together.

@@ -22,7 +22,7 @@ impl<T> Known<T> {
 }
 
 impl Known<Truth> {
-    /// Nothing stands in the way. Whatever this is combined with gives the reason.
+    /// Nothing stands in the way. It has no reason, so [`and`](Self::and) takes the other's.
     pub const NO_OBSTACLE: Self = Self::new(Truth::Yes, "");
 
     pub const fn yes(why: &'static str) -> Self {
@@ -37,12 +37,13 @@ impl Known<Truth> {
         Self::new(Truth::Unknown, why)
     }
 
-    /// Both must hold. The reason is that of the weaker, and a no asks no further.
+    /// Both must hold, so the result is the lower of the two in the order no, unknown, yes. A tie
+    /// keeps the first reason, and a no asks no further.
     pub fn and(self, other: impl FnOnce() -> Self) -> Self {
         if self.value == Truth::No {
             return self;
         }
         let other = other();
-        if other.value < self.value { other } else { self }
+        if other.value < self.value || self.why.is_empty() { other } else { self }
     }
 }

@@ -1,5 +1,18 @@
 //! Who is there, and where. The answers are read from this, and from nothing else.
 //!
+//! Every function takes a [`Machine`]: the facts, and the tags that have been found so far.
+//! `machine.is("remote")` tests a tag, and `machine.has(&markers::X)` tests a row of
+//! `vendors/markers.rs`. `facts/login.rs` has the ancestors. A [`Scope`](crate::facts::Scope) says
+//! whose variables count:
+//!
+//! | scope | whose |
+//! |---|---|
+//! | `Own` | this process's |
+//! | `Inherited` | this process's, or else the nearest ancestor's |
+//! | `Login` | the same, but in a multiplexer the attached client's |
+//! | `LoginStart` | like `Login`, but the farthest ancestor's first |
+//! | `BelowTheUser` | like `Inherited`, without what the user's window or multiplexer already had |
+//!
 //! Each file uses only those above it, so they can be read in this order:
 //!
 //! | file | finds |
@@ -7,17 +20,18 @@
 //! | `known.rs` | (a value with the reason for it) |
 //! | `display.rs` | what each display is, and whether anyone sees it |
 //! | `terminal.rs` | whether a person's keyboard input reaches this process |
-//! | `desktop.rs` | whether this is a person's desktop |
+//! | `desktop.rs` | whether this process was started on a person's desktop |
 //! | `session.rs` | whether a job, a timer or a service started this process |
-//! | `tags.rs` | the tags, from the vendors' tables and the three above |
-//! | `who.rs` | who follows this run |
+//! | `tags.rs` | the tags, from the vendors' tables, the displays, the desktop and the session |
+//! | `who.rs` | who is watching this run |
 //! | `whereabouts.rs` | where they are |
 //! | `editor.rs` | the editor through which they work from elsewhere |
 //! | `browser.rs` | what could show them a page, and what stands against it |
 //! | `network.rs` | whether their browser would reach this process on localhost |
 //! | `window.rs` | whether they would see this process's own window |
 //!
-//! A fact that is absent leaves the judging to the others. One that says `unknown` supports no yes.
+//! Where a fact is left out, the other facts decide. Where its value is `unknown`, the host looked
+//! and could not tell, and the answers that need that fact are `unknown` too.
 
 pub mod browser;
 mod desktop;
@@ -50,7 +64,7 @@ use crate::facts::{Facts, Probes};
 use crate::rule::{Machine, Tag};
 use crate::vendors;
 
-/// Finds each part when it is first wanted, so a question reads few facts that cannot change it.
+/// Finds each part when it is first wanted, so most facts are read only if a question needs them.
 pub struct Situation<'a> {
     pub facts: Rc<Facts<'a>>,
     tagged: OnceCell<Tagged<'a>>,

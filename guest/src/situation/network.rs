@@ -15,14 +15,17 @@ pub(super) fn shares_localhost(machine: &Machine, is_within: bool) -> Known<Trut
     }
     let namespace = machine.facts.get(system::NETWORK_NAMESPACE);
     if machine.is_plain_container() && namespace != Some(NetworkNamespace::Shared) {
-        if is_within {
+        if !is_within {
+            return Known::no("this container has its own localhost");
+        }
+        // A container's user often may not look at process 1, so `unknown` says nothing here.
+        if namespace != Some(NetworkNamespace::Own) && !machine.has(&markers::SANDBOX_RUNTIME) {
             return Known::NO_OBSTACLE;
         }
-        return Known::no("this container has its own localhost");
     }
     let is_own = match namespace {
         Some(NetworkNamespace::Own) => true,
-        // These mount a display under another name, or from another system.
+        // Flatpak and WSL mount a display under another name, or from another system.
         Some(NetworkNamespace::Apart) => !machine.is_any(&["container:flatpak", "wsl"]),
         _ => false,
     };

@@ -170,8 +170,9 @@ fn is_a_native_service(machine: &Machine) -> bool {
         || machine.facts.os() == Os::Windows && machine.has(&markers::WINDOWS_SERVICE_ACCOUNT)
 }
 
-/// Whether a person is nearer to this process than what started it. `by_window` is what a window
-/// is worth. It is `None` if the host does not say what the processes between are connected to.
+/// Whether a person is nearer to this process than what started it. `by_window` is the result if
+/// only a window is found. The result is `None` if nobody is known to be typing, and the host does
+/// not say what the processes between are connected to.
 fn is_a_person_nearer(machine: &Machine, by_window: Truth) -> Option<Truth> {
     let facts = &machine.facts;
     if facts.has_terminal() == Truth::Yes && machine.has(&markers::NOTEBOOK_TERMINAL) {

@@ -3,7 +3,7 @@
 //! The host describes this process's terminal, and then the terminal of each relay that stands
 //! between it and the keyboard, such as `sudo`, `script` or an editor.
 
-use hostkind_model::values::{Input, Job, Mode, Size, Terminal, Truth};
+use hostkind_model::values::{Input, Job, Mark, Mode, Size, Terminal, Truth};
 use hostkind_model::{pattern, system};
 
 use super::Known;
@@ -22,7 +22,7 @@ pub(super) enum Keyboard {
     /// A console, an attached client or a remote login.
     Person,
     Window,
-    /// Someone has given the terminal a size, but who that was is hidden.
+    /// The source cannot be seen, and nothing suggests that a script made the terminal.
     Hidden,
 }
 
@@ -61,17 +61,19 @@ fn trace(
             let value = if inner.input == Input::Hidden { Truth::Unknown } else { Truth::No };
             return Err(Known::new(value, "a program holds the terminal, and passes no typing on"));
         }
+        // A task runner's full-screen view reads the keys itself. An editor's pane runs a shell.
+        if inner.size == Size::Inset && inner.job == Job::Leading {
+            return Err(Known::unknown(
+                "a full-screen program shows this terminal, and may keep the keys",
+            ));
+        }
     }
     let login = facts.login();
     match outermost.input {
         Input::Console => return Ok(Keyboard::Person),
         Input::Window => return Ok(Keyboard::Window),
         Input::Redirected => return Err(Known::no("the terminal's input is a pipe or a file")),
-        // Only tmux knows which session a client shows. One that no client has shown keeps its
-        // default size, which a client's status line all but rules out.
-        Input::Clients
-            if outermost.size == Size::Default && pattern::matches_any(TMUX, &outermost.holder) =>
-        {
+        Input::Clients if may_be_out_of_sight(facts, outermost) => {
             return Err(Known::unknown(NOT_SHOWN));
         }
         Input::Clients if login.has_attached_client() => return Ok(Keyboard::Person),
@@ -91,6 +93,18 @@ fn trace(
         return Err(Known::unknown("a program made the terminal, and may not show it to you"));
     }
     Ok(Keyboard::Hidden)
+}
+
+/// Only the multiplexer knows which of its panes a client shows.
+fn may_be_out_of_sight(facts: &Facts, pane: &Terminal) -> bool {
+    // tmux can leave a session that was never attached at 80x24. An attached one is rarely that
+    // size, because the status line takes a row.
+    if pane.size == Size::Default && pattern::matches_any(TMUX, &pane.holder) {
+        return true;
+    }
+    // A command that was typed into a pane's shell was seen. One that is the pane's own may not be.
+    let mut ancestors = facts.login().ancestors.iter();
+    pane.job == Job::Leading && ancestors.any(|process| process.is(Mark::SeveralPanes))
 }
 
 /// A relay reads its own terminal raw, in the foreground.

@@ -28,7 +28,7 @@ pub enum Where {
     RemoteDesktop,
     /// At another computer.
     Away,
-    /// Not at a cloud's machine, though nothing says where.
+    /// This is a cloud machine, so they are elsewhere, but nothing says where.
     Hosted,
     /// At no screen that this machine draws on.
     NoScreen,
@@ -184,7 +184,7 @@ fn is_a_remote_terminal(machine: &Machine) -> bool {
     machine.is_under(SSH_SERVERS, Scope::Login)
         || machine.is_under(OTHER_TERMINAL_SERVERS, Scope::Login)
         || machine.is_of_kind(Kind::Terminal)
-        // It can serve a whole desktop too.
+        // JupyterHub can serve a whole desktop too.
         || machine.is("remote:jupyterhub") && !machine.is("session:desktop")
 }
 

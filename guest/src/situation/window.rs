@@ -72,12 +72,12 @@ fn is_seen(machine: &Machine, display: &Display) -> Known<Truth> {
     if !display.has(Remark::OutOfReach) {
         return display.is_seen(machine);
     }
-    match display.protocol {
+    display.is_seen(machine).and(|| match display.protocol {
         Protocol::X11 => Known::unknown("this process has lost the display's X authority file"),
         Protocol::Wayland => {
             Known::no("this process has lost XDG_RUNTIME_DIR, where its display is")
         }
-    }
+    })
 }
 
 /// In a multiplexer, this process keeps the display of whoever started it.

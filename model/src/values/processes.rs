@@ -38,6 +38,8 @@ words! {
         HoldsNothing = "holds=nothing",
         /// It holds a pty master, and what else it has could not be determined.
         HoldsHidden = "holds=hidden",
+        /// It is a multiplexer with several terminals, of which a client may show only some.
+        SeveralPanes = "panes=several",
         /// It has a window, but holds no pty master on the way to this process.
         HasWindow = "has=window",
         /// It has no window, and serves the clients in `multiplexer.clients` over a socket.

@@ -49,6 +49,8 @@ words! {
     Size {
         /// Any size but the following.
         Sized = "sized",
+        /// It is smaller than its relay's own terminal, as a pane of a full-screen program is.
+        Inset = "inset",
         /// What libraries and tmux give a terminal by default.
         Default = "80x24",
         /// It has no rows or no columns.

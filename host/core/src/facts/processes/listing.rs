@@ -7,7 +7,7 @@ use hostkind_model::values::{
     self, Ancestors, Attached, Clients, Mark, SERVER_VARIABLES, Server, SocketState, Variable,
 };
 
-use super::ancestry::Ancestor;
+use super::ancestry::{Ancestor, Holds};
 use super::survey::DescribeServer;
 use super::table::Process;
 use super::{Survey, Variables};
@@ -152,9 +152,14 @@ impl<'a> Lister<'a> {
     fn marks(&self, Ancestor { process, holds, marks }: &Ancestor) -> Vec<Mark> {
         let is_anothers =
             process.user().is_some_and(|user| self.survey.table.is_another_user(user));
+        let has_several_panes = *holds == Some(Holds::Clients)
+            && process.descriptors().is_some_and(|open| open.has_several_pty_masters());
         let holds = holds.map(|holds| holds.mark());
-        let others =
-            [process.system().native_mark(process), is_anothers.then_some(Mark::OtherUser)];
+        let others = [
+            has_several_panes.then_some(Mark::SeveralPanes),
+            process.system().native_mark(process),
+            is_anothers.then_some(Mark::OtherUser),
+        ];
         holds.into_iter().chain(marks.iter().copied()).chain(others.into_iter().flatten()).collect()
     }
 

@@ -206,6 +206,12 @@ impl Descriptors {
         self.targets().any(|target| matches!(target, Target::PtyMaster(_)))
     }
 
+    /// Two descriptors of one pty master count once.
+    pub(super) fn has_several_pty_masters(&self) -> bool {
+        let mut masters = self.targets().filter(|target| matches!(target, Target::PtyMaster(_)));
+        masters.next().is_some_and(|first| masters.any(|other| other != first))
+    }
+
     /// Each socket's descriptor and id.
     pub fn sockets(&self) -> impl Iterator<Item = (u32, SocketId)> {
         self.open.iter().filter_map(|&(number, target)| match target {

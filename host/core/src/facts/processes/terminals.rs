@@ -37,7 +37,7 @@ pub(super) fn list(survey: &Survey) -> Option<Terminals> {
         terminals.push(values::Terminal {
             input: if is_redirected { Input::Redirected } else { input },
             job: job_of(&reader),
-            size: size_of(settings),
+            size: size_of(settings, relay.as_ref().and_then(Process::terminal_settings)),
             mode: mode_of(settings, owns_the_mode),
             holder: holder.map(|holder| holder.name.clone()).unwrap_or_default(),
         });
@@ -111,12 +111,15 @@ fn job_of(reader: &Process) -> Job {
     }
 }
 
-fn size_of(settings: Option<Settings>) -> Size {
-    match settings.map(|settings| (settings.columns, settings.rows)) {
-        None => Size::Unknown,
-        Some((0, _) | (_, 0)) => Size::Unsized,
-        Some((80, 24)) => Size::Default,
-        Some(_) => Size::Sized,
+fn size_of(settings: Option<Settings>, of_relay: Option<Settings>) -> Size {
+    let Some(Settings { columns, rows, .. }) = settings else { return Size::Unknown };
+    match (columns, rows) {
+        (0, _) | (_, 0) => Size::Unsized,
+        (80, 24) => Size::Default,
+        _ if of_relay.is_some_and(|outer| columns < outer.columns && rows < outer.rows) => {
+            Size::Inset
+        }
+        _ => Size::Sized,
     }
 }
 
