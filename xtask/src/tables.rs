@@ -99,7 +99,8 @@ fn tag_page(tags: &[Tag]) -> Result<String> {
         if std::mem::replace(&mut last_category, category) != category {
             writeln!(text, "\n### {category}\n\n| tag | what can give it away |\n|---|---|")?;
         }
-        let markers = evidence.replace('"', "`").replace("; ", "<br>");
+        // A quotation mark after `=` is part of a pattern. The others enclose patterns.
+        let markers = evidence.replace('"', "`").replace("=`", "=\"").replace("; ", "<br>");
         writeln!(text, "| `{name}` | {markers} |")?;
     }
     Ok(text)

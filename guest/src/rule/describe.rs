@@ -1,5 +1,7 @@
 //! Rules in words, for evidence and for the list of tags.
 
+use hostkind_model::system;
+
 use super::Rule;
 use crate::names::displays::ServerKind;
 
@@ -11,6 +13,10 @@ pub fn markers_in_words(rule: &Rule, markers: &mut Vec<String>) {
         }
         Rule::Of(_, rule) | Rule::In(_, rule) => return markers_in_words(rule, markers),
         Rule::Not(_) | Rule::AncestorsKnown | Rule::AttachedClient | Rule::OfKind(_) => return,
+        // These only support other markers.
+        Rule::System(name, patterns) if name == system::TERMINAL.name || patterns == ["*"] => {
+            return;
+        }
         Rule::Named(name, _) => name.to_owned(),
         Rule::Env(_, patterns)
         | Rule::EnvOfAny(_, patterns)
