@@ -8,6 +8,9 @@ use crate::facts::Facts;
 use crate::rule::Machine;
 use crate::vendors::markers;
 
+const MAY_BE_SANDBOXED: Known<Truth> =
+    Known::unknown("a sandbox may give this process its own localhost");
+
 /// `is_within` says that the browser, or what forwards for it, would run in this same container.
 pub(super) fn shares_localhost(machine: &Machine, is_within: bool) -> Known<Truth> {
     if machine.has(&markers::NETWORK_TURNED_OFF) {
@@ -18,10 +21,11 @@ pub(super) fn shares_localhost(machine: &Machine, is_within: bool) -> Known<Trut
         if !is_within {
             return Known::no("this container has its own localhost");
         }
-        // A container's user often may not look at process 1, so `unknown` says nothing here.
-        if namespace != Some(NetworkNamespace::Own) && !machine.has(&markers::SANDBOX_RUNTIME) {
-            return Known::NO_OBSTACLE;
+        // The container's namespace is its own, so only a variable can show a sandbox inside it.
+        if machine.has(&markers::SANDBOX_RUNTIME) {
+            return MAY_BE_SANDBOXED;
         }
+        return Known::NO_OBSTACLE;
     }
     let is_own = match namespace {
         Some(NetworkNamespace::Own) => true,
@@ -33,7 +37,7 @@ pub(super) fn shares_localhost(machine: &Machine, is_within: bool) -> Known<Trut
         return Known::no("a sandbox gives this process a localhost of its own");
     }
     if namespace == Some(NetworkNamespace::Unknown) || machine.has(&markers::SANDBOX_RUNTIME) {
-        return Known::unknown("a sandbox may give this process its own localhost");
+        return MAY_BE_SANDBOXED;
     }
     Known::NO_OBSTACLE
 }
