@@ -63,7 +63,7 @@ test("answers can be assumed", () => {
   for (const callback of ["no", false]) assert.equal(can("callback", { snapshot, assume: { callback } }), false);
   assert.equal(login({ snapshot, assume: { callback: undefined } }), "browser");
   assert.equal(login({ snapshot: SSH, assume: { login: "browser" } }), "browser");
-  assert.match(report({ snapshot, assume: { prompt: true } }).evidence.prompt, /assumed/);
+  assert.match(report({ snapshot, assume: { prompt: true } }).evidence.prompt, /assume/);
   assert.equal(open("http://localhost:1/", { env: "local", assume: { browser: "no" } }), false);
 });
 

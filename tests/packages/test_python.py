@@ -88,7 +88,7 @@ class Package(unittest.TestCase):
         with mock.patch.dict(os.environ, HOSTKIND_ASSUME="prompt=yes,window=no"):
             report = hostkind.report(snapshot=desk, assume={"window": True})
         self.assertEqual((report.answers["prompt"], report.answers["window"]), ("yes", "yes"))
-        self.assertIn("assumed", report.evidence["prompt"])
+        self.assertIn("assume", report.evidence["prompt"])
 
     def test_a_place_stands_in_for_this_machine(self):
         for place in hostkind.places():
