@@ -127,6 +127,10 @@ fn the_schema_and_the_loader_take_the_same_policies() {
     let policy = |it| json!({"version": 1, "name": "p", "threshold": 1, "signal": [{"name": "s", "weight": 1, "any": [it]}]});
     let mut documents = conditions.map(policy).to_vec();
     documents.push(json!({"name": "p", "extends": "refined", "signal": [{"name": "ci", "weight": 1, "none": [{"env": "A"}]}]}));
+    for assume in ["login=none", " Browser = YES,login=device-code"] {
+        let signal = json!({"name": "s", "assume": assume, "any": [{"env": "A"}]});
+        documents.push(json!({"name": "p", "threshold": 1, "signal": [signal]}));
+    }
     assert_agreement("policy", &documents, |document| {
         let toml =
             toml::to_string(document).ok().filter(|_| !document.to_string().contains("null"))?;

@@ -114,6 +114,14 @@ def test_sudo_with_the_verdict_forced():
     see(desk(command, f"BROWSER={program('firefox')}"), url=None)
 
 
+def test_sudo_with_a_policy_that_assumes_a_browser():
+    policy = m.BIN / "hopeful.toml"
+    signal = 'name = "s"\nassume = "login=browser"\nnone = [{ env = "NEVER_SET" }]'
+    policy.write_text(f'name = "p"\nextends = "refined"\n[[signal]]\n{signal}\n')
+    command = f"sudo -E hostkind --policy {policy} open {URL}; probe"
+    see(desk(command, f"BROWSER={program('firefox')}"), url=None)
+
+
 def test_sudo_in_an_editor():
     see(editor("sudo -E probe")).expect("server remote:ssh")
 

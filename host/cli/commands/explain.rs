@@ -25,6 +25,11 @@ pub fn run(request: &Request, host: &Native) -> Result<()> {
     advice.push(correction(report.login));
     let remedies: String = advice.iter().map(|remedy| wrap("  - ", remedy) + "\n").collect();
     let dissent = if forced.is_none() { dissent(&report, request, &*probes)? } else { Vec::new() };
+    let installed = request.installed_policy().map(|path| {
+        // A path has a line of its own, so that wrapping never splits it.
+        let path = escape(&path.display().to_string());
+        format!("{INDENT}The policy is the installed one:\n{INDENT}{path}\n")
+    });
 
     let mut sections = vec![
         heading(&format!("login: {}", report.login)) + &paragraph(&summary(&report)),
@@ -33,6 +38,7 @@ pub fn run(request: &Request, host: &Native) -> Result<()> {
         table::tags(&report, INDENT),
         heading(&format!("verdict: {}", report.verdict)) + &paragraph(&verdict(&report, forced)),
         table::signals(&report, INDENT),
+        installed.unwrap_or_default(),
         dissent.iter().map(|sentence| paragraph(sentence)).collect(),
         wrap("", REPORT_A_MISTAKE) + "\n",
     ];

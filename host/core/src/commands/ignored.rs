@@ -34,20 +34,18 @@ impl Uses {
         grants: false,
     };
     const MACHINE: Self = Self { snapshot: true, place: true, ..Self::NONE };
-    const ANSWERS: Self = Self { env: true, assume: true, ..Self::MACHINE };
-    const ALL: Self = Self { json: true, policy: true, ..Self::ANSWERS };
+    const ANSWERS: Self = Self { env: true, assume: true, policy: true, ..Self::MACHINE };
+    const ALL: Self = Self { json: true, ..Self::ANSWERS };
     const MANY_MACHINES: Self = Self { snapshot: false, place: false, ..Self::ALL };
 
     /// Those that a command uses with at least some of its arguments.
     pub fn of(command: &str) -> Self {
         match command {
-            "login" => Self { json: true, ..Self::ANSWERS },
-            "can" => Self::ANSWERS,
+            "login" | "explain" => Self::ALL,
+            "can" | "export" => Self::ANSWERS,
             "open" => Self { snapshot: false, ..Self::ANSWERS },
             "is" => Self { env: true, policy: true, ..Self::MACHINE },
             "tags" => Self { json: true, ..Self::MACHINE },
-            "explain" => Self::ALL,
-            "export" => Self { json: false, ..Self::ALL },
             "capture" => Self { always_json: true, policy: true, ..Self::MACHINE },
             "batch" => Self { json: false, always_json: true, ..Self::MANY_MACHINES },
             "test" | "places" => Self::MANY_MACHINES,
