@@ -113,14 +113,14 @@ fn is_answers_by_exit_code_alone() {
 
 #[test]
 fn is_suggests_the_nearest_name() {
-    let slips = [
+    let mistakes = [
         ("locl", "local"),
         ("contianer", "container"),
         ("docker", "container:docker"),
         ("ci:gitlub", "ci:gitlab"),
         ("kubernets", "container:kubernetes"),
     ];
-    for (wrong, right) in slips {
+    for (wrong, right) in mistakes {
         on(SSH, &["is", wrong]).fails_with(&[wrong, &format!("did you mean `{right}`")]);
     }
 }

@@ -161,7 +161,7 @@ fn a_case_answers_as_the_snapshot_that_it_is_written_as() {
 }
 
 #[test]
-fn a_bases_slip_is_told_once_unless_a_case_mends_it() {
+fn a_bases_mistake_is_told_once_unless_a_case_fixes_it() {
     let base = r#"{"env": {"SSH_CLIENT": false}}"#;
     assert_eq!(laid_over(base, "{}").doubts().len(), 1);
     assert_eq!(laid_over(base, r#"{"env": {"SSH_CLIENT": null}}"#).doubts(), []);

@@ -32,7 +32,7 @@ fn everyday_words_read_as_what_they_mean() {
 }
 
 #[test]
-fn what_may_be_a_slip_keeps_its_reading_and_warns() {
+fn what_may_be_a_mistake_keeps_its_reading_and_warns() {
     let doubts = [
         (json!({"env": {"SSH_CLIENT": false}}), "env SSH_CLIENT"),
         (json!({"env": {"$DISPLAY": ":0"}}), "env $DISPLAY"),

@@ -266,15 +266,15 @@ fn what_it_is_told_is_read_as_in_a_snapshot() {
 
 #[test]
 #[ignore = "needs the wasmtime program"]
-fn it_has_the_places_and_tells_of_a_policys_slips() {
+fn it_has_the_places_and_tells_of_a_policys_mistakes() {
     let arguments = ["--json", "--place", "tmux-ssh"];
     assert_eq!(wasmtime(&[], &arguments).json(), hostkind(&arguments).run().json());
     let ran = wasmtime(&["--env", "HOSTKIND_PLACE=cron"], &["login"]);
     assert_eq!(ran.ok(), "none\n");
     assert_has(&ran.stderr, &["HOSTKIND_PLACE"]);
-    let slip = one_signal("any = [{ env = '$A' }]");
+    let mistake = one_signal("any = [{ env = '$A' }]");
     assert_has(
-        &command(&[], &["--place", "ssh", "--policy", "-"]).feed(slip).stderr,
+        &command(&[], &["--place", "ssh", "--policy", "-"]).feed(mistake).stderr,
         &["bare name"],
     );
 }

@@ -53,7 +53,7 @@ def assert_printed(result, reason=""):
     assert not any(m.OUT.glob("page.*"))
 
 
-def test_stripped_variables_are_taken_back():
+def test_stripped_variables_are_recovered():
     bus = f"unix:path={m.RUNTIME}/bus"
     seen = see(desk(stripped("probe"), f"DBUS_SESSION_BUS_ADDRESS={bus}"))
     (page,) = seen.expect(AT_THE_DESK, "window=no").pages
@@ -61,11 +61,11 @@ def test_stripped_variables_are_taken_back():
     assert page.variables["DBUS_SESSION_BUS_ADDRESS"] == bus
 
 
-def test_the_cookie_is_taken_back_when_only_the_display_was_kept():
+def test_the_cookie_is_recovered_when_only_the_display_was_kept():
     see(desk(stripped("probe", "DISPLAY=:0"))).expect(AT_THE_DESK)
 
 
-def test_nothing_that_chooses_code_is_taken_back():
+def test_nothing_that_chooses_code_is_recovered():
     program("/opt/planted/xdg-open", "touch /out/ran")
     planted = ["LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT", "GTK_MODULES", "BASH_ENV"]
     variables = " ".join(f"{key}=/opt/planted" for key in planted)
@@ -424,7 +424,7 @@ def test_browser_holds_no_pipe_or_lock():
 
 
 def test_variables_that_are_not_utf_8():
-    """One is this process's own, and one is taken back."""
+    """One is this process's own, and one is recovered from an ancestor."""
     latin = "$(printf '/opt/caf\\351')"
     seen = see(desk(shell(stripped("probe", f"OWN={latin}"), f"XDG_DATA_HOME={latin}")))
     (page,) = seen.expect(AT_THE_DESK).pages
@@ -521,7 +521,7 @@ def test_command_wins_over_a_file():
     assert misspelt.status == 2 and "login" in misspelt.told
 
 
-def test_pythons_webbrowser_is_mended():
+def test_pythons_webbrowser_is_fixed():
     """It would otherwise go on to the desk's screen, where nobody is."""
     tool = f"python3 -c 'import webbrowser; webbrowser.open(\"{URL}\")' >/dev/null 2>&1"
     m.run(ssh(f"{m.screen_of_the_desk()} BROWSER=hostkind {tool}"))

@@ -139,7 +139,7 @@ class Fork(Program):
         for when in ("before", "after_in_parent", "after_in_child"):
             for hook in ("ask", "lambda: daemon(ask).join()"):
                 register = f"os.register_at_fork({when}={hook})"
-                # `threading` mends itself in an earlier hook. With no import, the hook imports.
+                # `threading` resets itself in an earlier hook. With no import, the hook imports.
                 for code in (f"{register}\nask()", f"ask()\n{register}", register):
                     with self.subTest(code):
                         self.survives(f"{code}\nfork()\nfork()\ndaemon(ask).join()")

@@ -5,32 +5,32 @@ use serde_json::json;
 
 use crate::support::*;
 
-fn slips(toml: &str) -> Vec<String> {
+fn mistakes(toml: &str) -> Vec<String> {
     let grant = Grant::new().allow_command(["uname -m"]).allow_command(["ls", "|", "wc"]);
     let policy = Policy::from_toml(toml, grant).unwrap_or_else(|error| panic!("{error}\n{toml}"));
     assert!(policy.warnings().iter().all(|it| it.kind == WarningKind::Ambiguous));
     policy.warnings().iter().map(ToString::to_string).collect()
 }
 
-fn slips_of(condition: &str) -> Vec<String> {
-    slips(&one_signal(&format!("any = [{{ {condition} }}]")))
+fn mistakes_of(condition: &str) -> Vec<String> {
+    mistakes(&one_signal(&format!("any = [{{ {condition} }}]")))
 }
 
 /// Each line has a condition, `=>` and a part of its one warning.
 #[track_caller]
-fn assert_slips(table: &str) {
+fn assert_mistakes(table: &str) {
     for (condition, part) in table.trim().lines().map(|line| line.split_once("=>").unwrap()) {
-        let slips = slips_of(condition);
+        let mistakes = mistakes_of(condition);
         let is_right = |it: &String| {
             it.starts_with("signal s: in condition 1 of `any`, ") && it.contains(part.trim())
         };
-        assert!(slips.len() == 1 && is_right(&slips[0]), "{condition}\n{slips:?}");
+        assert!(mistakes.len() == 1 && is_right(&mistakes[0]), "{condition}\n{mistakes:?}");
     }
 }
 
 #[test]
 fn another_languages_pattern_warns() {
-    assert_slips(
+    assert_mistakes(
         r##"
         env = "A", matches = "^bld-[0-9]+$"        => `^`
         env = "A", matches = "bld$"                => `$`
@@ -61,7 +61,7 @@ fn another_languages_pattern_warns() {
 
 #[test]
 fn a_check_that_can_never_hold_warns() {
-    assert_slips(
+    assert_mistakes(
         r#"
         env = "A", matches = "bld-#0"                       => takes the digit
         env = "A", matches = "*-1#"                         => takes the digit
@@ -83,7 +83,7 @@ fn a_check_that_can_never_hold_warns() {
 
 #[test]
 fn a_subject_that_is_never_found_warns() {
-    assert_slips(
+    assert_mistakes(
         r#"
         env = "$CI"                  => bare name
         env = "CI "                  => space
@@ -102,7 +102,7 @@ fn a_subject_that_is_never_found_warns() {
 
 #[test]
 fn a_value_that_a_system_fact_never_has_warns() {
-    assert_slips(
+    assert_mistakes(
         r#"
         system = "os", equals = "Darwin"                          => write `macos`
         system = "os", not_equals = "Linux"                       => write `linux`
@@ -146,13 +146,13 @@ fn what_can_hold_gets_no_warning() {
         system = "display.x11", equals = "closed"
     "##;
     for condition in sound.trim().lines() {
-        assert_eq!(slips_of(condition), [""; 0], "{condition}");
+        assert_eq!(mistakes_of(condition), [""; 0], "{condition}");
     }
     let printed = bundled_detectors().map(|it| it.policy_toml().unwrap().unwrap());
     let stored =
         ["office.toml", "refined.toml"].map(|it| std::fs::read_to_string(released(it)).unwrap());
     for toml in printed.iter().chain(&stored) {
-        assert_eq!(slips(toml), [""; 0]);
+        assert_eq!(mistakes(toml), [""; 0]);
     }
 }
 
@@ -165,7 +165,7 @@ fn lists_that_contradict_each_other_warn() {
         ("any = [{ tag = 'ci' }]\nnone = [{ tag = 'ci:gitlab' }]", 0),
         ("any = [{ env = 'A' }, { env = 'B' }]\nnone = [{ env = 'A' }]", 0),
     ] {
-        assert_eq!(slips(&one_signal(lists)).len(), count, "{lists}");
+        assert_eq!(mistakes(&one_signal(lists)).len(), count, "{lists}");
     }
 }
 
@@ -188,13 +188,13 @@ fn an_inherited_name_in_another_spelling_counts_once() {
         (&["Headless", "headless"], "both count"),
         (&["farm", "Farm"], "both count"),
     ] {
-        assert_has(&slips(&extending(names)).concat(), &[part]);
+        assert_has(&mistakes(&extending(names)).concat(), &[part]);
     }
-    assert_eq!(slips(&extending(&["headless", "headless2", "cd"])), [""; 0]);
+    assert_eq!(mistakes(&extending(&["headless", "headless2", "cd"])), [""; 0]);
 }
 
 #[test]
-fn every_command_that_uses_the_policy_tells_of_a_slip_once() {
+fn every_command_that_uses_the_policy_tells_of_a_mistake_once() {
     let folder = Folder::new();
     let policy = folder.write("p.toml", one_signal("any = [{ env = 'A', equals = 'hunter2 ' }]"));
     let case = json!({"name": "a", "snapshot": {}, "expect": {"score": 0}});
@@ -216,7 +216,7 @@ fn every_command_that_uses_the_policy_tells_of_a_slip_once() {
 }
 
 #[test]
-fn a_flood_of_slips_is_counted() {
+fn a_flood_of_mistakes_is_counted() {
     let toml = one_signal(&format!("any = [{}]", "{ env = '$A' },".repeat(5_000)));
     let detector = Detector::with_policy(Policy::from_toml(toml, Grant::new()).unwrap()).unwrap();
     let warnings = detector.verdict(&Snapshot::new()).unwrap().warnings;

@@ -14,7 +14,9 @@ impl Spinner {
     const TICK: Duration = Duration::from_millis(250);
 
     pub fn start(message: String) -> Option<Self> {
-        stderr().is_terminal().then_some(())?;
+        if !stderr().is_terminal() {
+            return None;
+        }
         let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}").ok()?;
         let (stop, stopped) = mpsc::channel();
         let spin = move || {

@@ -38,7 +38,7 @@ impl Told {
         all.into_iter().filter(|(_, value)| value.is_some()).map(|(flag, _)| flag)
     }
 
-    /// Read as a snapshot's keys are, so that the same names work and the same slips warn.
+    /// Read as a snapshot's keys are, so that the same names work and the same mistakes warn.
     fn facts(&self) -> Result<Snapshot, Error> {
         let json = serde_json::json!({"os": self.os, "cpu": {"hypervisor": self.hypervisor}});
         Snapshot::from_json(json.to_string()).map_err(|error| match error {

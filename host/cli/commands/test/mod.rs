@@ -89,7 +89,7 @@ pub fn run(test: &Test, options: &Options, request: &Request, host: &Native) -> 
                 .iter()
                 .flat_map(|it| &it.warnings)
                 .filter(|it| it.kind == WarningKind::Ambiguous && !policy.warnings().contains(it))
-                // A base's slip is told once, and not for each case.
+                // A base's mistake is told once, and not for each case.
                 .filter(|it| {
                     case.base
                         .as_ref()

@@ -25,7 +25,7 @@ pub enum Error {
     Invalid {
         /// Where the mistake is.
         place: Place,
-        /// What it is, and often how to mend it.
+        /// What it is, and often how to fix it.
         message: String,
     },
     /// A file was refused as a policy component.

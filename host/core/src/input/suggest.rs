@@ -2,18 +2,21 @@
 
 use std::cmp::Reverse;
 
-/// The most similar candidate, if the name could be a slip for it.
+/// The most similar candidate, if the name could be a misspelling of it.
 pub(crate) fn nearest<'a>(
     wrong: &str,
     candidates: impl Iterator<Item = &'a str>,
 ) -> Option<&'a str> {
-    // Nothing this long is a slip, and comparing takes time.
+    // Nothing this long is a misspelling, and comparing takes time.
     let wrong = wrong.get(..wrong.len().min(64))?.to_ascii_lowercase();
     // A shared category must not make two short names seem alike.
-    let slips = if wrong.rsplit(':').next()?.len() <= 5 { 1 } else { 2 };
+    let most_edits = if wrong.rsplit(':').next()?.len() <= 5 { 1 } else { 2 };
     let candidates = candidates.filter(|it| !negates(&wrong, it) && !negates(it, &wrong));
     let distances = candidates.map(|it| (strsim::damerau_levenshtein(&wrong, it), it));
-    distances.filter(|it| it.0 <= slips && it.0 < it.1.len()).min_by_key(|it| it.0).map(|it| it.1)
+    distances
+        .filter(|it| it.0 <= most_edits && it.0 < it.1.len())
+        .min_by_key(|it| it.0)
+        .map(|it| it.1)
 }
 
 /// The candidate that shares the most words with a name, or the starts of words, and has the

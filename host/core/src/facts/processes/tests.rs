@@ -375,17 +375,17 @@ fn an_application_and_its_helpers_keep_their_own_user() {
 
 #[test]
 fn connections_that_could_not_all_be_read_are_unknown() {
-    let ties = |server: fn(Fake) -> Fake| under_a_daemon(server, []).fact("process.ties");
-    assert_eq!(ties(|server| server), "self | name=server | name=init");
+    let connections = |server: fn(Fake) -> Fake| under_a_daemon(server, []).fact("process.ties");
+    assert_eq!(connections(|server| server), "self | name=server | name=init");
     let unknown = "self | name=server | tie=unknown | name=init";
-    assert_eq!(ties(|server| Fake { is_cut_short: true, ..server }), unknown);
-    assert_eq!(ties(|server| Fake { is_hidden: true, ..server }), unknown);
+    assert_eq!(connections(|server| Fake { is_cut_short: true, ..server }), unknown);
+    assert_eq!(connections(|server| Fake { is_hidden: true, ..server }), unknown);
     let perhaps_a_window = |server: Fake| {
         server
             .with_socket(7, Address::Unix(None), State::Connected(Peer::Unknown))
             .with_variables("DISPLAY=:0")
     };
-    assert_eq!(ties(perhaps_a_window), unknown);
+    assert_eq!(connections(perhaps_a_window), unknown);
 }
 
 #[test]

@@ -7,14 +7,14 @@ use toml::Spanned;
 use toml::de::{DeTable, Deserializer};
 
 use super::format::{self, Conditions, PolicyFormat};
-use super::{BUNDLED, Bundled, Check, Condition, Loaded, Policy, Signal, slips};
+use super::{BUNDLED, Bundled, Check, Condition, Loaded, Policy, Signal, mistakes};
 use crate::access::Grant;
 use crate::base::{Error, Place, limits};
 use crate::facts::{Warning, WarningKind, paths};
 use crate::formats::{Assumptions, catalog};
 use crate::input::{self, suggest};
 
-/// Past this many, slips are only counted.
+/// Past this many, mistakes are only counted.
 const MOST_WARNINGS: usize = 20;
 
 pub(super) fn load(text: &str, grant: Grant, bundled: Bundled) -> Result<Loaded, Error> {
@@ -64,25 +64,25 @@ struct Loader<'a> {
     names: BTreeMap<String, usize>,
     /// The signals of the policy that it extends.
     inherited: Vec<Signal>,
-    /// The names so far, as [`slips::loose`] spells them.
+    /// The names so far, as [`mistakes::loose`] spells them.
     loose_names: BTreeSet<String>,
-    /// The first few slips. They name no line, so that a policy's layout does not show in reports.
+    /// The first few mistakes. They name no line, so that a policy's layout does not show in reports.
     warnings: Vec<Warning>,
-    slips: usize,
+    mistakes: usize,
 }
 
 impl Loader<'_> {
-    fn note(&mut self, signal: &str, slip: Option<impl AsRef<str>>) {
-        let Some(slip) = slip else { return };
-        self.slips += 1;
-        if self.slips <= MOST_WARNINGS {
+    fn note(&mut self, signal: &str, mistake: Option<impl AsRef<str>>) {
+        let Some(mistake) = mistake else { return };
+        self.mistakes += 1;
+        if self.mistakes <= MOST_WARNINGS {
             let probe = format_args!("signal {signal}");
-            self.warnings.push(Warning::new(WarningKind::Ambiguous, probe, slip.as_ref()));
+            self.warnings.push(Warning::new(WarningKind::Ambiguous, probe, mistake.as_ref()));
         }
     }
 
     fn take_warnings(&mut self) -> Vec<Warning> {
-        if let Some(more @ 1..) = self.slips.checked_sub(MOST_WARNINGS) {
+        if let Some(more @ 1..) = self.mistakes.checked_sub(MOST_WARNINGS) {
             let message =
                 format!("the policy has {more} more likely mistakes; fix the others to see them");
             self.warnings.push(Warning::new(WarningKind::Ambiguous, "signal *", &message));
@@ -96,12 +96,12 @@ impl Loader<'_> {
         for index in 0..self.inherited.len() {
             let old = self.inherited[index].name.clone();
             if names().all(|name| *name.get_ref() != old)
-                && let Some(name) = names().find(|name| slips::loose(name.get_ref()) == old)
+                && let Some(name) = names().find(|name| mistakes::loose(name.get_ref()) == old)
             {
                 self.inherited[index].name.clone_from(name.get_ref());
-                let slip =
+                let mistake =
                     format!("it is taken for the inherited `{old}`; spell it so, or rename it");
-                self.note(name.get_ref(), Some(slip));
+                self.note(name.get_ref(), Some(mistake));
             }
         }
     }
@@ -139,15 +139,15 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn slip_of_name(&mut self, name: &str) -> Option<String> {
-        if !self.loose_names.insert(slips::loose(name)) {
+    fn mistake_of_name(&mut self, name: &str) -> Option<String> {
+        if !self.loose_names.insert(mistakes::loose(name)) {
             return Some(
                 "another signal has this name in another spelling, and both count; rename one"
                     .into(),
             );
         }
         let is_new = self.inherited.iter().all(|it| it.name != name);
-        let meant = slips::meant_signal(name, &self.inherited).filter(|_| is_new)?;
+        let meant = mistakes::meant_signal(name, &self.inherited).filter(|_| is_new)?;
         Some(format!(
             "it counts beside the inherited `{meant}`; spell it so to replace that, or rename it"
         ))
@@ -224,9 +224,9 @@ impl Loader<'_> {
         let (any, all, none) = (self.list(any)?, self.list(all)?, self.list(none)?);
         let assume = assume.unwrap_or_default();
         let signal = Signal { name: title.clone(), weight, assume, any, all, none };
-        let slip = self.slip_of_name(title);
-        self.note(title, slip);
-        slips::of_signal(&signal).for_each(|slip| self.note(title, Some(slip)));
+        let mistake = self.mistake_of_name(title);
+        self.note(title, mistake);
+        mistakes::of_signal(&signal).for_each(|mistake| self.note(title, Some(mistake)));
         Ok(signal)
     }
 
@@ -261,7 +261,7 @@ impl Loader<'_> {
     fn assumptions(&mut self, signal: &str, text: &Spanned<String>) -> Result<Assumptions, Error> {
         let parsed = text.get_ref().parse();
         let assumed = parsed.map_err(|error| self.error(text, format!("`assume`: {error}")))?;
-        self.note(signal, slips::of_assumptions(text.get_ref(), &assumed));
+        self.note(signal, mistakes::of_assumptions(text.get_ref(), &assumed));
         Ok(assumed)
     }
 
@@ -362,7 +362,7 @@ impl Loader<'_> {
     }
 }
 
-/// A pattern that nothing can fit is a slip.
+/// A pattern that nothing can fit is a mistake.
 fn check_pattern(operator: &str, pattern: &str) -> Result<(), String> {
     let problem = if pattern.trim() != pattern {
         "the text is trimmed, so leave out the space at its start or end"

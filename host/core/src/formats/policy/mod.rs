@@ -4,8 +4,8 @@ mod format;
 #[cfg(any(unix, windows))]
 mod installed;
 mod load;
+mod mistakes;
 mod print;
-mod slips;
 mod texts;
 
 use std::io::Read;

@@ -1,4 +1,4 @@
-//! Which texts a check is about, to find slips in a policy and to make machines for it.
+//! Which texts a check is about, to find mistakes in a policy and to make machines for it.
 //!
 //! No result rests on this. Only the detector says whether a signal matches.
 

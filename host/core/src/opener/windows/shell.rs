@@ -36,7 +36,7 @@ pub(crate) fn open(url: &str) -> Result<(), String> {
         opened
     });
     let opened = thread.is_ok_and(|thread| thread.join().unwrap_or(false));
-    opened.then_some(()).ok_or_else(|| "Windows started no program for it".into())
+    if opened { Ok(()) } else { Err("Windows started no program for it".into()) }
 }
 
 /// Wine's shell puts a variable's value in place of `%NAME%`, which would send it to the page.

@@ -16,7 +16,7 @@ pub(super) fn of_value(check: &Check, value: &str) -> Option<String> {
              any run, `#` for digits, and a list for several patterns"
         ));
     }
-    let slip = if ends_a_word_with_dot_star(value) {
+    let mistake = if ends_a_word_with_dot_star(value) {
         "takes `.*` as a dot and then anything; write `*` alone, or `.**` if the dot is meant"
     } else if starves_a_digit(value) {
         "has a pattern that nothing fits, since `#` takes the digit beside it too; write `*` for `#`"
@@ -27,7 +27,7 @@ pub(super) fn of_value(check: &Check, value: &str) -> Option<String> {
     } else {
         return None;
     };
-    Some(slip.into())
+    Some(mistake.into())
 }
 
 fn is_windows_path(value: &str) -> bool {

@@ -1,6 +1,6 @@
 //! What a policy may say, and still cannot mean as its author meant it.
 //!
-//! Releases have accepted all of it, so none of it is an error. Each function gives the slip with
+//! Releases have accepted all of it, so none of it is an error. Each function gives the mistake with
 //! its remedy, and quotes no value, since one may be a secret.
 
 mod syntax;
@@ -37,11 +37,11 @@ pub(super) fn of_assumptions(text: &str, all: &Assumptions) -> Option<String> {
 
 fn of_condition(condition: &Condition) -> Option<String> {
     let of_values = |check: &Check| {
-        let slip = check.values.iter().find_map(|value| of_value(condition, check, value))?;
-        Some(format!("`{}` {slip}", check.operator))
+        let mistake = check.values.iter().find_map(|value| of_value(condition, check, value))?;
+        Some(format!("`{}` {mistake}", check.operator))
     };
     of_subject(condition)
-        .map(|slip| format!("`{}` {slip}", condition.subject))
+        .map(|mistake| format!("`{}` {mistake}", condition.subject))
         .or_else(|| condition.checks.iter().find_map(of_values))
         .or_else(|| {
             is_impossible(&[condition])
@@ -56,7 +56,7 @@ fn of_subject(condition: &Condition) -> Option<String> {
         name.contains("${") || name.contains("/$") || name.matches('%').count() > 1;
     let is_shells =
         |word: &String| matches!(&**word, "|" | "||" | "&&" | ">" | "2>/dev/null" | "2>&1");
-    let slip = match subject {
+    let mistake = match subject {
         "tag" => return None,
         _ if name.trim() != name => "starts or ends with a space, so it is never found; remove it",
         _ if name.contains(char::is_control) => {
@@ -78,13 +78,13 @@ fn of_subject(condition: &Condition) -> Option<String> {
         "file" if name.ends_with(['/', '\\']) => "names a folder, which has no text; use `path`",
         _ => return None,
     };
-    Some(slip.into())
+    Some(mistake.into())
 }
 
 fn of_value(condition: &Condition, check: &Check, value: &str) -> Option<String> {
     let is_exact = matches!(&*check.operator, "equals" | "not_equals");
     let is_invisible = |it| matches!(it, '\u{feff}' | '\u{200b}' | '\u{2060}');
-    let slip = match &*check.operator {
+    let mistake = match &*check.operator {
         _ if is_exact && value.trim() != value => {
             "has a value that starts or ends with a space or a line break, which trimming removes \
              from the text; leave it out"
@@ -110,7 +110,7 @@ fn of_value(condition: &Condition, check: &Check, value: &str) -> Option<String>
             });
         }
     };
-    Some(slip.into())
+    Some(mistake.into())
 }
 
 /// Whether the values of an `equals` all fail some check of these conditions on one subject.
@@ -143,8 +143,8 @@ fn of_lists(signal: &Signal) -> Option<&'static str> {
         let same: Vec<_> = signal.all.iter().filter(|it| has_one_subject(it, one)).collect();
         same.len() > 1 && is_impossible(&same)
     };
-    let slip = "it can never match, since no text passes every condition in `all`; use `any`";
-    signal.all.iter().any(contradicts).then_some(slip)
+    let mistake = "it can never match, since no text passes every condition in `all`; use `any`";
+    signal.all.iter().any(contradicts).then_some(mistake)
 }
 
 fn has_one_subject(a: &Condition, b: &Condition) -> bool {
@@ -165,7 +165,7 @@ pub(super) fn loose(name: &str) -> String {
     name.trim().to_lowercase().replace(['_', ' '], "-")
 }
 
-/// The inherited name that a new signal's may be a slip for. A number tells two signals apart.
+/// The inherited name that a new signal's may be a misspelling of. A number tells two signals apart.
 pub(super) fn meant_signal<'a>(name: &str, inherited: &'a [Signal]) -> Option<&'a str> {
     let names = inherited.iter().map(|it| it.name.as_str()).filter(|it| it.len() > 4);
     suggest::nearest(name, names).filter(|_| !name.contains(|it: char| it.is_ascii_digit()))
