@@ -45,7 +45,10 @@ fn the_documented_command_runs_the_written_file() {
         .env_remove("HOSTKIND_ENV")
         .env("SSH_CLIENT", "x")
         .run();
-    assert_eq!((ran.ok(), &*ran.stderr), ("server\n", "Environment: Server/VPS (auto-detected)\n"));
+    assert_eq!(ran.ok(), "server\n");
+    // It may first warn of a path that it cannot follow, such as `/var/run`.
+    assert!(ran.stderr.ends_with("Environment: Server/VPS (auto-detected)\n"), "{}", ran.stderr);
+    assert!(!ran.stderr.contains("--os"), "{}", ran.stderr);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The real program on real roots that hold only what each test puts there.
 
+use std::os::unix::net::UnixListener;
 use std::process::Command;
 
 use crate::support::*;
@@ -9,6 +10,8 @@ const DISPLAY: [&str; 3] = ["--setenv", "DISPLAY", ":0"];
 
 /// The verdicts of `classic` and `refined`.
 fn verdicts(setup: &[&[&str]]) -> [String; 2] {
+    let sockets = Folder::new();
+    let _x_server = UnixListener::bind(sockets.path("X0")).unwrap();
     ["classic", "refined"].map(|policy| {
         let mut bwrap = Command::new("bwrap");
         bwrap.args([
@@ -20,6 +23,7 @@ fn verdicts(setup: &[&[&str]]) -> [String; 2] {
             PROGRAM,
             "/hostkind",
         ]);
+        bwrap.args(["--bind", &sockets.path(""), "/tmp/.X11-unix"]);
         for folder in ["/usr", "/lib", "/lib64"] {
             bwrap.args(["--ro-bind-try", folder, folder]);
         }

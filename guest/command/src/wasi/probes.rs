@@ -158,6 +158,10 @@ impl Probes for Preopened {
         if name == HOSTNAME.name && self.linux.is_some() {
             return Ok(self.read("/proc/sys/kernel/hostname")?.trim_end().to_owned());
         }
+        // Only Linux has processes in `/proc` in the form that was just read.
+        if name == "os" && self.told.os.is_none() && self.linux.is_some() {
+            return Ok("linux".into());
+        }
         let (given, remedy) = match name {
             "os" => (&self.told.os, "WASI does not name the host's system; pass --os NAME"),
             "cpu.hypervisor" => {
