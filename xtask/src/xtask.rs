@@ -30,7 +30,9 @@ fn main() -> Result<()> {
             _ => bail!("{USAGE}"),
         }
     }
-    env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))?;
+    // It is read at run time, since checkouts that share a target folder share this program.
+    let own_folder = env::var_os("CARGO_MANIFEST_DIR").context("run this as `cargo xtask`")?;
+    env::set_current_dir(Path::new(&own_folder).join(".."))?;
     let update = |file: Generated| {
         if fs::read(file.path).is_ok_and(|content| content == file.content) {
             return Ok(());
