@@ -185,6 +185,11 @@ def test_tmux_job_in_a_session_that_no_client_shows():
     see("tmux -L main new -d -s job probe").expect("prompt=unknown")
 
 
+def test_tmux_popup():
+    Tmux(desk, pane=":").attach(desk)
+    see("tmux -L main popup -E probe").expect("prompt=yes")
+
+
 def test_tmux_after_its_remote_client_has_left():
     tmux = Tmux(desk).attach(ssh)
     m.run("tmux -L main detach-client -s 0")

@@ -267,6 +267,7 @@
     "TEST_TMPDIR",
     "TF_BUILD",
     "TMUX",
+    "TMUX_PANE",
     "TRAE_AI_SHELL_ID",
     "TRAINING_JOB_NAME",
     "TRAVIS",

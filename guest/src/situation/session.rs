@@ -178,7 +178,7 @@ fn is_a_person_nearer(machine: &Machine, by_window: Truth) -> Option<Truth> {
     if facts.has_terminal() == Truth::Yes && machine.has(&markers::NOTEBOOK_TERMINAL) {
         return Some(Truth::Yes);
     }
-    let by_keyboard = match terminal::keyboard(facts) {
+    let by_keyboard = match terminal::keyboard(machine) {
         Some(Keyboard::Person) => Truth::Yes,
         Some(Keyboard::Window) => by_window,
         Some(Keyboard::Hidden) => Truth::Unknown,

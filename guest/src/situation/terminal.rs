@@ -35,15 +35,16 @@ fn terminals(facts: &Facts) -> Vec<Terminal> {
 }
 
 /// Where this process's keyboard input comes from, if any is known to arrive.
-pub(super) fn keyboard(facts: &Facts) -> Option<Keyboard> {
-    let terminals = terminals(facts);
-    trace(facts, &terminals, terminals.last()?).ok()
+pub(super) fn keyboard(machine: &Machine) -> Option<Keyboard> {
+    let terminals = terminals(&machine.facts);
+    trace(machine, &terminals, terminals.last()?).ok()
 }
 
 /// Says so if a program made the terminal and gave it no size, which means that nobody sees it.
-pub(super) fn lacks_a_size(facts: &Facts) -> Option<&'static str> {
-    let is_unsized = terminals(facts).iter().any(|terminal| terminal.size == Size::Unsized);
-    (is_unsized && keyboard(facts).is_none()).then_some(UNSIZED)
+pub(super) fn lacks_a_size(machine: &Machine) -> Option<&'static str> {
+    let is_unsized =
+        terminals(&machine.facts).iter().any(|terminal| terminal.size == Size::Unsized);
+    (is_unsized && keyboard(machine).is_none()).then_some(UNSIZED)
 }
 
 fn is_held_by_sudo(terminal: &Terminal) -> bool {
@@ -52,7 +53,7 @@ fn is_held_by_sudo(terminal: &Terminal) -> bool {
 
 /// Follows the terminals outwards. The error says why no input is known to arrive.
 fn trace(
-    facts: &Facts,
+    machine: &Machine,
     terminals: &[Terminal],
     outermost: &Terminal,
 ) -> Result<Keyboard, Known<Truth>> {
@@ -68,12 +69,12 @@ fn trace(
             ));
         }
     }
-    let login = facts.login();
+    let login = machine.facts.login();
     match outermost.input {
         Input::Console => return Ok(Keyboard::Person),
         Input::Window => return Ok(Keyboard::Window),
         Input::Redirected => return Err(Known::no("the terminal's input is a pipe or a file")),
-        Input::Clients if may_be_out_of_sight(facts, outermost) => {
+        Input::Clients if may_be_out_of_sight(machine, outermost) => {
             return Err(Known::unknown(NOT_SHOWN));
         }
         Input::Clients if login.has_attached_client() => return Ok(Keyboard::Person),
@@ -96,14 +97,18 @@ fn trace(
 }
 
 /// Only the multiplexer knows which of its panes a client shows.
-fn may_be_out_of_sight(facts: &Facts, pane: &Terminal) -> bool {
+fn may_be_out_of_sight(machine: &Machine, pane: &Terminal) -> bool {
     // tmux can leave a session that was never attached at 80x24. An attached one is rarely that
     // size, because the status line takes a row.
     if pane.size == Size::Default && pattern::matches_any(TMUX, &pane.holder) {
         return true;
     }
+    // A popup is drawn on the client that opened it.
+    if machine.has(&markers::TMUX_POPUP) {
+        return false;
+    }
     // A command that was typed into a pane's shell was seen. One that is the pane's own may not be.
-    let mut ancestors = facts.login().ancestors.iter();
+    let mut ancestors = machine.facts.login().ancestors.iter();
     pane.job == Job::Leading && ancestors.any(|process| process.is(Mark::SeveralPanes))
 }
 
@@ -157,7 +162,7 @@ pub(super) fn would_reach_a_prompt(machine: &Machine, displays: &AllDisplays) ->
     if own.job == Job::Background || own.job == Job::Waiting && !is_held_by_sudo(own) {
         return Known::no("this process is in the background of its terminal");
     }
-    let keyboard = match trace(facts, &terminals, outermost) {
+    let keyboard = match trace(machine, &terminals, outermost) {
         Ok(keyboard) => keyboard,
         Err(obstacle) => return obstacle,
     };

@@ -72,7 +72,7 @@ pub(super) fn find(machine: &Machine, session: &Session) -> Known<Who> {
     if machine.is_any(&["session:desktop", "remote"]) {
         return Known::new(Who::Person, "you are logged in");
     }
-    if let Some(why) = terminal::lacks_a_size(facts) {
+    if let Some(why) = terminal::lacks_a_size(machine) {
         return Known::new(Who::Unknown, why);
     }
     if facts.has_terminal() == Truth::Yes {
@@ -93,9 +93,8 @@ fn is_an_agent_nearest(machine: &Machine) -> bool {
 }
 
 fn is_a_person_despite_ci(machine: &Machine) -> bool {
-    let facts = &machine.facts;
     let is_typing =
-        || matches!(terminal::keyboard(facts), Some(Keyboard::Person | Keyboard::Hidden));
+        || matches!(terminal::keyboard(machine), Some(Keyboard::Person | Keyboard::Hidden));
     // People set `CI` to silence prompts, and forget it.
     let is_forgotten = machine.is("ci:other") && machine.is("remote");
     // CI services let people log in to a job, to debug it.

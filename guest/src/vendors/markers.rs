@@ -179,6 +179,8 @@ markers! {
     // Terminals.
 
     INSIDE_TMUX in Own = Set("TMUX");
+    /// tmux sets `TMUX_PANE` in every pane. Its only other terminals are popups.
+    TMUX_POPUP in Own = All(&[Set("TMUX"), Not(&Set("TMUX_PANE"))]);
     /// <https://github.com/jupyter/jupyter_client/blob/HEAD/jupyter_client/launcher.py>
     NOTEBOOK_KERNEL in Inherited = Set("JPY_PARENT_PID");
     /// <https://github.com/jupyter-server/jupyter_server_terminals/blob/HEAD/jupyter_server_terminals/app.py>

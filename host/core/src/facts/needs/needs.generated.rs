@@ -267,6 +267,7 @@
     optional(Env, "TEST_TMPDIR", Presence, &[]),
     required(Env, "TF_BUILD", Mask, &["false", "0", "no", "off"]),
     required(Env, "TMUX", Presence, &[]),
+    optional(Env, "TMUX_PANE", Presence, &[]),
     required(Env, "TRAE_AI_SHELL_ID", Presence, &[]),
     required(Env, "TRAINING_JOB_NAME", Presence, &[]),
     required(Env, "TRAVIS", Mask, &["false", "0", "no", "off"]),
